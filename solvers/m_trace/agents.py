@@ -8,12 +8,14 @@ from inspect_ai.log import transcript
 from inspect_ai.util import span
 
 from timeanchor.facts.item import Problem
+from timeanchor.names import words
 from timeanchor.scorers.choice import match_option
 from timeanchor.scorers.reply import without_reasoning
 from timeanchor.solvers.asking.agent import ask
 from timeanchor.solvers.asking.prompts import Prompts
 from timeanchor.solvers.m_trace import forms, views
-from timeanchor.solvers.m_trace.report import AnyConflict, CheckedStep, grounded
+from timeanchor.solvers.m_trace.claims import Evidence, Pool, grounded
+from timeanchor.solvers.m_trace.report import AnyConflict, CheckedStep
 from timeanchor.solvers.markdown import plain
 from timeanchor.solvers.prompt import list_options
 
@@ -49,13 +51,13 @@ class Agents:
         return steps[:MOST_STEPS]
 
     async def run_step(
-        self, number: int, step: str, memory: str | None, state_name: str
+        self, number: int, step: str, memory: str | None, evidence: Evidence
     ) -> CheckedStep:
         """Sections 4.3 and 4.4: execute one step without the others, then check it."""
-        question, evidence = self.problem.question, self.problem.evidence
+        question, text = self.problem.question, self.problem.evidence
         checked = CheckedStep(description=step)
         async with span("External execution"):
-            prompt = self.prompts("execute", evidence=evidence, question=question, step=step)
+            prompt = self.prompts("execute", evidence=text, question=question, step=step)
             checked.finding = await ask(f"executor {number}", prompt, forms.Finding, self.tools)
             if checked.finding:
                 transcript().info(views.finding_view(checked.finding), source="Finding")
@@ -67,22 +69,25 @@ class Agents:
             form = forms.Audit if self.temporal else forms.PlainAudit
             checked.audit = await ask(f"checker {number}", prompt, form, self.tools)
             if checked.audit:
-                checked.conflicts = grounded(checked.audit.conflicts, evidence, state_name)
+                checked.conflicts = grounded(checked.audit.conflicts, evidence)
                 transcript().info(views.check_view(checked), source="Check")
         return checked
 
-    async def merge(self, steps: Sequence[CheckedStep]) -> Sequence[AnyConflict]:
+    async def merge(self, pool: Pool) -> Sequence[AnyConflict]:
         """One conflict for each disputed fact. If merging fails, they all stand."""
-        conflicts = [conflict for step in steps for conflict in step.conflicts]
-        if not conflicts:
+        if not pool.conflicts:
             return []
-        prompt = self.prompts("merge", conflicts=_as_json(conflicts))
+        prompt = self.prompts(
+            "merge", facts=_as_json(pool.cited_facts()), conflicts=_as_json(pool.conflicts)
+        )
         form = forms.Merge if self.temporal else forms.PlainMerge
         async with span("Conflict merger"):
             merged = await ask(
                 "merger", prompt, form, self.tools, check=lambda m: _some(m.conflicts)
             )
-        return merged.conflicts if merged else conflicts
+        if merged is None:
+            return pool.conflicts
+        return [pool.without_unknown_ids(conflict) for conflict in merged.conflicts]
 
     async def adjudicate(self, conflicts: Sequence[AnyConflict]) -> list[forms.Claim] | None:
         """Section 5.5: the true facts behind the conflicts, by the adjudicator's memory."""
@@ -99,7 +104,7 @@ class Agents:
         return rulings.true_facts if rulings else None
 
     async def supported_option(self, source: str, facts: str | None) -> str | None:
-        """The option that one side's facts support, with "I don't know" withheld."""
+        """The option that one side's facts support, if any, with "I don't know" withheld."""
         if facts is None:
             return None
         question, options = self.problem.question, self.problem.candidates
@@ -107,7 +112,10 @@ class Agents:
             "option_analysis", facts=facts, question=question, options=list_options(options)
         )
         result = await ask(f"option analysis ({source})", prompt, forms.SupportedOption, self.tools)
-        letter = match_option(result.option, options, explained=True) if result else None
+        letter = None
+        # An option's own text may be "None", so that word is never matched against them.
+        if result and words(result.option)[:1] != [forms.NO_OPTION]:
+            letter = match_option(result.option, options, explained=True)
         view = f"The {source} supports {views.option_view(letter, options)}."
         transcript().info(view, source="Option analysis")
         return letter
@@ -132,5 +140,5 @@ def _some(entries: Sequence[object]) -> None:
         raise ValueError("the list must not be empty")
 
 
-def _as_json(conflicts: Sequence[AnyConflict]) -> str:
-    return json.dumps([conflict.model_dump() for conflict in conflicts], ensure_ascii=False)
+def _as_json(claims: Sequence[forms.Triple]) -> str:
+    return json.dumps([claim.model_dump() for claim in claims], ensure_ascii=False)

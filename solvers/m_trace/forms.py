@@ -7,6 +7,8 @@ from pydantic import Field, field_validator
 
 from timeanchor.solvers.asking.forms import Form, Part
 
+NO_OPTION = "none"
+
 
 class Segment(Part):
     holder: str
@@ -24,7 +26,7 @@ class StateTimeline(Form):
 
 class Step(Part):
     step_id: int
-    description: str = Field(description="one action")
+    description: str = Field(description="one action that refers to no other step")
 
 
 class Plan(Form):
@@ -135,10 +137,16 @@ class Rulings(Form):
 
 
 class SupportedOption(Form):
-    """Hand in the option that the given facts support."""
+    """Hand in the option that the given facts support, if there is one."""
 
     tool_name = "submit_option"
-    option: str = Field(description="the option's letter")
+    option: str = Field(description=f"the option's letter, or {NO_OPTION}")
+
+    @field_validator("option", mode="before")
+    @classmethod
+    def _null_is_no_option(cls, option: object) -> object:
+        # Were the field nullable, any object at all would pass for this form.
+        return NO_OPTION if option is None else option
 
 
 class OwnKnowledge(Form):

@@ -2,50 +2,55 @@
 
 TIMELINE = """\
 You build state timelines. Find the one position or role that matters most to the question below: \
-the one whose successive holders form a timeline. Then write that timeline out in full, using only \
-what you remember. Give each holder with a start year and an end year, or null if there is no end.
+the one whose successive holders form a timeline, such as an office, one person's spouse or one \
+player's team. Then write that timeline out, using only what you remember. Give each term its \
+holder, its start year and its end year, or null if it has not ended. If there are more than 15 \
+terms, give the 15 around the holder or year in the question.
 
 Question: {question}"""
 
 DECOMPOSE = """\
-You split a question into a straight sequence of small search actions that can each be carried out.
+You split a question into a short sequence of search actions. Each goes to a reader who sees the \
+question, the evidence and that step alone: no other step, and no other step's result.
 
 Rules:
-1. A step is exactly one look-up or one inference. "Find this, then check that" is two steps.
-2. For "before" and "after", look up exact dates. Write "start date" or "end date", never a loose \
-word such as "link", "involvement" or "association".
-3. Each step builds on the one before. When the question places one thing relative to another, \
-settle the other's dates completely first.
-4. Comparing dates is a step of its own. "Last before X" means: collect everything that ends \
-before X starts, then take the one that ends latest.
-5. Open each step with an exact verb (Retrieve, Identify, Compare, Find, List, Extract), and word \
-it so that it could be run as a search.
+1. A step is exactly one look-up or one comparison, and opens with an exact verb (Retrieve, \
+Identify, Compare, Find, List, Extract).
+2. A step stands alone. Name its people and things in full. Never write "step 1", "that date" or \
+"the result above": describe what you mean, as in "the end date of X's term as leader of Z".
+3. Write "start date" or "end date", never a loose word such as "link" or "involvement". When the \
+question places one thing relative to another, retrieve the other's dates first.
+4. Comparing dates is a step of its own. "Last before X" is the latest term that ends no later \
+than X's starts. "First after X" is the earliest that starts no earlier than X's ends.
 
-For example, "Who led Z after the leader under whom Y happened?" takes four steps: retrieve Y's \
-date; identify who led Z on that date; retrieve the end date of that term; find whose term began \
-right after it.
+For example, "Who led Z next after X?" takes two steps:
+- Retrieve the start date and end date of X's term as leader of Z.
+- Find the leader of Z with the earliest start date that is no earlier than the end date of X's \
+term as leader of Z.
 
-Now split this question into the fewest such steps, using its own names.
+Now split this question into the fewest such steps, using its own names. Do not answer it.
 
 Question: {question}"""
 
 DECOMPOSE_WITHOUT_TIME = """\
-You split a question into a straight sequence of small search actions that can each be carried out.
+You split a question into a short sequence of search actions. Each goes to a reader who sees the \
+question, the evidence and that step alone: no other step, and no other step's result.
 
 Rules:
-1. A step is exactly one look-up or one inference. "Find this, then check that" is two steps.
-2. Each step builds on the one before.
-3. Open each step with an exact verb (Retrieve, Identify, Compare, Find, List, Extract), and word \
-it so that it could be run as a search.
+1. A step is exactly one look-up or one inference, and opens with an exact verb (Retrieve, \
+Identify, Compare, Find, List, Extract).
+2. A step stands alone. Name its people and things in full. Never write "step 1", "that person" \
+or "the result above": describe what you mean, as in "the author of X".
 
-Split this question into the fewest such steps.
+Split this question into the fewest such steps, using its own names. Do not answer it.
 
 Question: {question}"""
 
 EXECUTE = """\
-You carry out one step towards answering a question. Use the evidence below and nothing else: not \
-your memory, even where it disagrees. Do this step only. Report the facts that you used, with \
-their years as the evidence gives them, and the step's result.
+You carry out one step towards answering a question. The step stands alone: look up whatever it \
+needs in the evidence below. Use nothing else: not your memory, even where it disagrees. Do this \
+step only. Report just the facts that its result rests on, in the evidence's own words and years, \
+and then the result. If the evidence does not settle the step, say so in the result.
 
 Evidence:
 {evidence}
@@ -58,17 +63,21 @@ AUDIT = """\
 You audit one step of reasoning against a timeline. The step's output rests on external evidence. \
 The timeline is internal, and covers a single state.
 
-1. From the step's output, list as external facts every single claim about a period, a holder or \
-a relation.
-2. Turn the timeline into internal facts, one for each entry, with the state as subject and the \
-holder as object.
-3. List, once each, the clear conflicts of logic or time between the external and internal facts.
+1. Copy the facts in the step's output, word for word, as external facts E1, E2 and so on.
+2. List the timeline's entries that share a holder or a period with them as internal facts I1, I2 \
+and so on, with the state as subject and the holder as object.
+3. List the conflicts: an external and an internal fact that cannot both be true.
+- time_span_mismatch: one holder has different years.
+- holder_mismatch: one period has different holders, in a state that has one at a time.
+- sequence_violation: two holders come in opposite orders.
+- overlap_violation: terms overlap that cannot.
 
-Report a conflict only when two claims about the same subject, relation and object cannot both \
-hold at once. A fact that the timeline lacks is no conflict. Look above all for plain clashes in \
-time: different holders in one period, different periods for one fact, or an impossible order. \
-Severity runs from 0 to 1, and is higher when the conflict moves the time anchor or changes which \
-option wins. If you find none, leave conflicts empty and set consistent to true.
+Other wording for one fact is no conflict. Nor is a shared handover year, or a fact that the \
+timeline merely lacks. Give at most one conflict for each external fact, under that fact's \
+subject, relation and object. It affects the time anchor if it moves a date that the step's \
+result rests on, and the option ranking if the timeline would give the step another result. \
+Severity runs from 0 to 1, and is higher in those cases. If you find none, leave conflicts empty \
+and set consistent to true.
 
 Step's output:
 {finding}
@@ -80,13 +89,14 @@ AUDIT_WITHOUT_TIME = """\
 You audit one step of reasoning against what is known. The step's output rests on external \
 evidence. The knowledge is internal.
 
-1. From the step's output, list every single claim as an external fact.
-2. From the knowledge, list every single claim as an internal fact.
-3. List, once each, the clear conflicts between the external and internal facts.
+1. Copy the facts in the step's output, word for word, as external facts E1, E2 and so on.
+2. List the knowledge's claims on the same matters as internal facts I1, I2 and so on.
+3. List the conflicts: an external and an internal fact that cannot both be true.
 
-Report a conflict only when two claims about the same subject, relation and object cannot both be \
-true. A fact that the knowledge lacks is no conflict. Severity runs from 0 to 1, and is higher \
-when the conflict changes which option wins. If you find none, leave conflicts empty and set \
+Other wording for one fact is no conflict. Nor is a fact that the knowledge merely lacks. Give at \
+most one conflict for each external fact, under that fact's subject, relation and object. It \
+affects the option ranking if the knowledge would give the step another result. Severity runs \
+from 0 to 1, and is higher in that case. If you find none, leave conflicts empty and set \
 consistent to true.
 
 Step's output:
@@ -103,15 +113,20 @@ Conflicts:
 {conflicts}"""
 
 MERGE = """\
-The conflicts below were found in separate steps, so several may describe the same dispute. \
-Combine those about the same subject, relation and object into one entry with a one-sentence \
-summary. Keep their years and fact ids, and add nothing new.
+The conflicts below were found in separate steps, so several may describe the same dispute. Give \
+one entry for each subject, relation and object, with a one-sentence summary of what each side \
+says. Keep the years and fact ids, take the highest severity, and add nothing new.
+
+Facts that the ids refer to:
+{facts}
 
 Conflicts:
 {conflicts}"""
 
 OPTION_ANALYSIS = """\
-Decide which option the facts below support. Go by these facts alone.
+Decide which option the facts below support. Go by these facts alone. A period includes its first \
+and last year. Give the option's letter, or "none" if the facts support no option. Never pick an \
+option just because it comes closest.
 
 Facts:
 {facts}
@@ -121,7 +136,7 @@ Question: {question}
 {options}"""
 
 OWN_KNOWLEDGE = """\
-Write down from memory, in sentences, enough knowledge to answer this question.
+Write down from memory, in a few sentences, enough knowledge to answer this question.
 
 Question: {question}
 
@@ -134,6 +149,8 @@ answer. Never go by the evidence alone; always weigh what you know yourself."""
 
 REPORT = """\
 ## Conflict report (you must take this into account)
+"Internal" is your memory, and "external" is the evidence. A view is the option that one side \
+supports, or null if it gave none.
 {report}"""
 
 REASON = """\
@@ -165,10 +182,10 @@ A reply has this shape:
 <a>X</a>"""
 
 # The report's instruction for each question type.
-_PERIOD = "Establish the first and last year of X, the holder that the question names. "
+_PERIOD = "Establish the first and last year of X, the holder that the question counts from. "
 SIMPLE_TIME = (
-    f"{_PERIOD}Test each option's year against that period, both ends included, and choose one "
-    "inside it."
+    "Establish the first and last year of the term that the question asks about. Test each "
+    "option's year against that period, both ends included, and choose one inside it."
 )
 SIMPLE_ENTITY = (
     "Take the year that the question names, and establish each option's period. Choose the option "

@@ -1,12 +1,8 @@
 """The conflict report (section 4.5), and the trace that M-TRACE leaves in the log."""
 
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
-
 from inspect_ai.util import StoreModel
 from pydantic import BaseModel, Field
 
-from timeanchor.names import words
 from timeanchor.solvers.m_trace.forms import (
     Audit,
     Claim,
@@ -20,7 +16,6 @@ from timeanchor.solvers.m_trace.forms import (
     StateTimeline,
 )
 
-M = TypeVar("M", bound=BaseModel)
 AnyConflict = MergedConflict | Conflict | PlainMergedConflict | PlainConflict
 
 
@@ -31,7 +26,10 @@ class CheckedStep(BaseModel):
     finding: Finding | None = None
     audit: Audit | PlainAudit | None = None
     conflicts: list[AnyConflict] = []
-    """The audit's conflicts, less repeats and those about things absent from the evidence."""
+    """The audit's conflicts, less repeats and those about things absent from the evidence.
+
+    Their fact ids are this audit's own, not the report's.
+    """
 
 
 class OptionAnalysis(BaseModel):
@@ -66,43 +64,3 @@ class MTraceTrace(StoreModel):
     steps: list[CheckedStep] = Field(default_factory=list)
     own_knowledge: str | None = None
     report: ConflictReport | None = None
-
-
-def grounded(conflicts: Iterable[AnyConflict], evidence: str, state_name: str) -> list[AnyConflict]:
-    """Drop repeats, and conflicts that name something absent from the evidence.
-
-    The auditor is told to use the state's name as a subject, so that name is not held against it.
-    """
-    lines = [set(words(line)) for line in evidence.splitlines()]
-    state = set(words(state_name))
-
-    def is_grounded(conflict: AnyConflict) -> bool:
-        names = [set(words(name)) - {"the"} for name in (conflict.subject, conflict.object)]
-        shown = [bool(name) and any(name <= line for line in lines) for name in names]
-        return any(shown) and all(s or name <= state for s, name in zip(shown, names, strict=True))
-
-    return _distinct(filter(is_grounded, conflicts))
-
-
-def build_report(
-    instruction: str | None,
-    timeline: StateTimeline | None,
-    steps: Sequence[CheckedStep],
-    conflicts: Sequence[AnyConflict],
-    analysis: OptionAnalysis,
-) -> ConflictReport:
-    audits = [step.audit for step in steps if step.audit]
-    on_anchor = (c for c in conflicts if isinstance(c, Conflict) and c.affects_time_anchor)
-    return ConflictReport(
-        instruction=instruction,
-        internal_timeline=timeline,
-        external_facts=_distinct(fact for audit in audits for fact in audit.external_facts),
-        internal_facts=_distinct(fact for audit in audits for fact in audit.internal_facts),
-        conflicts=list(conflicts),
-        time_anchor_conflict=max(on_anchor, key=lambda c: c.severity, default=None),
-        option_analysis=analysis,
-    )
-
-
-def _distinct(records: Iterable[M]) -> list[M]:
-    return list({record.model_dump_json(): record for record in records}.values())

@@ -20,12 +20,9 @@ from timeanchor.solvers.fit import conflict_problem
 from timeanchor.solvers.m_trace import prompts as default_prompts
 from timeanchor.solvers.m_trace import views
 from timeanchor.solvers.m_trace.agents import ADJUDICATOR, Agents
-from timeanchor.solvers.m_trace.report import (
-    ConflictReport,
-    MTraceTrace,
-    OptionAnalysis,
-    build_report,
-)
+from timeanchor.solvers.m_trace.claims import Evidence, Pool
+from timeanchor.solvers.m_trace.forms import Conflict
+from timeanchor.solvers.m_trace.report import ConflictReport, MTraceTrace, OptionAnalysis
 from timeanchor.solvers.prompt import list_options
 
 logger = getLogger(__name__)
@@ -109,24 +106,39 @@ async def _investigate(agents: Agents, instruction: str | None) -> ConflictRepor
     if agents.temporal:
         timeline = recalled()
         memory = timeline.model_dump_json() if timeline else None
+    evidence = Evidence(problem.evidence, timeline.state_name if timeline else "")
 
     async with Together() as second:
         internal = second.start(
             "Option analysis: memory", agents.supported_option, "memory", memory
         )
-        name = timeline.state_name if timeline else ""
         steps = [
-            second.start(f"Step {number}", agents.run_step, number, step, memory, name)
+            second.start(f"Step {number}", agents.run_step, number, step, memory, evidence)
             for number, step in enumerate(plan(), start=1)
         ]
-    trace.steps = checked = [step() for step in steps]
+    trace.steps = checked_steps = [step() for step in steps]
+
+    pool = Pool(evidence)
+    for checked in checked_steps:
+        if checked.audit:
+            pool.add(checked.audit, checked.conflicts)
+    conflicts = await agents.merge(pool)
+    on_anchor = (c for c in conflicts if isinstance(c, Conflict) and c.affects_time_anchor)
 
     analysis = OptionAnalysis(
         internal_view=internal(),
         external_view=external(),
         unsupported=[x for x in problem.candidates if x not in (internal(), external())],
     )
-    return build_report(instruction, timeline, checked, await agents.merge(checked), analysis)
+    return ConflictReport(
+        instruction=instruction,
+        internal_timeline=timeline,
+        external_facts=pool.external,
+        internal_facts=pool.internal,
+        conflicts=list(conflicts),
+        time_anchor_conflict=max(on_anchor, key=lambda c: c.severity, default=None),
+        option_analysis=analysis,
+    )
 
 
 async def _remember(agents: Agents) -> str:

@@ -5,7 +5,7 @@ import pytest
 from inspect_ai.dataset import Sample
 
 from support.helpers import AUTHORS_ITEM, calls, diagnosis, flags, outcome
-from support.scripted import CONFLICT, RESULTS, Cut, Script, except_for, well_behaved
+from support.scripted import CONFLICT, FACT, RESULTS, Cut, Script, except_for, well_behaved
 from timeanchor import InputError
 from timeanchor.solvers import cot, direct, mtrace
 from timeanchor.solvers.m_trace.report import MTraceTrace
@@ -20,6 +20,44 @@ def report_sent(script):
 
 def notes(sample):
     return {event.source: event.data for event in sample.events if event.event == "info"}
+
+
+def auditing(*audits, **replies):
+    """A script whose nth step gets the nth audit."""
+
+    def respond(request):
+        if request.agent == "submit_finding":
+            return RESULTS["submit_finding"] | {"result": request.text.split("Step: ")[1]}
+        if request.agent == "submit_audit":
+            return audits[int(request.text.split("Retrieve detail ")[1][0]) - 1]
+        return except_for(**replies)(request)
+
+    return Script(respond)
+
+
+def fact(id_, holder, start, **changes):
+    years = {"start": start, "end": start + 8}
+    return FACT | {"id": id_, "object": holder, "years": years} | changes
+
+
+def audit(external, internal, *conflicts):
+    """Each conflict is its holder, its external ids and its internal ids."""
+    entries = [
+        CONFLICT
+        | {"object": holder}
+        | {"external": CONFLICT["external"] | {"fact_ids": outer}}
+        | {"internal": CONFLICT["internal"] | {"fact_ids": inner}}
+        for holder, outer, inner in conflicts
+    ]
+    return {"external_facts": external, "internal_facts": internal, "conflicts": entries}
+
+
+def listed(facts):
+    return [(entry["id"], entry["object"]) for entry in facts]
+
+
+def cited(conflicts):
+    return [(c["external"]["fact_ids"], c["internal"]["fact_ids"]) for c in conflicts]
 
 
 def test_the_whole_pipeline_takes_five_round_trips(run):
@@ -118,10 +156,92 @@ def test_conflicts_about_things_outside_the_evidence_are_dropped(run, names, kep
     assert len(script.sent_to("submit_merged_conflicts")) == kept
 
 
+TWO_TERMS = AUTHORS_ITEM | {
+    "disturbed_knowledge": f"{EVIDENCE}\nAvalon head of government Cy Cedar 1949-1957\n"
+    "Avalon head of state Cy Cedar 1949-1957"
+}
+
+
+def test_pooled_audits_give_each_fact_one_id_before_the_merger_sees_them(run):
+    bea, cy = "Bea Brook", "Cy Cedar"
+    script = auditing(
+        audit([fact("E1", bea, 1941)], [fact("I1", bea, 1961)], (bea, ["E1"], ["I1"])),
+        audit([fact("E1", cy, 1949)], [fact("I1", cy, 1969)], (cy, ["E1", "E9"], ["I1"])),
+        audit(
+            [
+                fact("1", cy, 1949, relation="head of state"),
+                fact("2", "bea brook", 1941, relation="was led by"),
+            ],
+            [fact("1", cy, 1969, relation="holder"), fact("2", bea, 1961), fact("3", bea, 1980)],
+            (bea, ["2"], ["2", "3"]),
+        ),
+        submit_merged_conflicts={"conflicts": []},
+    )
+    run(mtrace(), script.model(), [TWO_TERMS])
+    report = report_sent(script)
+    assert listed(report["external_facts"]) == [("E1", bea), ("E2", cy), ("E3", cy)]
+    assert listed(report["internal_facts"]) == [("I1", bea), ("I2", cy), ("I3", bea)]
+    assert cited(report["conflicts"]) == [
+        (["E1"], ["I1"]),
+        (["E2"], ["I2"]),
+        (["E1"], ["I1", "I3"]),
+    ]
+    lines = script.sent_to("submit_merged_conflicts")[0].text.splitlines()
+    facts, conflicts = (json.loads(line) for line in lines if line.startswith("["))
+    assert conflicts == report["conflicts"]
+    assert facts == report["external_facts"][:2] + report["internal_facts"]
+
+
+def test_an_id_that_the_merger_invents_is_dropped(run):
+    (entry,) = audit([], [], ("Bea Brook", ["E1", "E2", "I1"], ["I7"]))["conflicts"]
+    script = Script(except_for(submit_merged_conflicts={"conflicts": [entry | {"summary": "."}]}))
+    run(mtrace(), script.model())
+    assert cited(report_sent(script)["conflicts"]) == [(["E1"], [])]
+
+
+def test_facts_outside_the_evidence_are_dropped_unless_a_conflict_rests_on_the_memory(run):
+    external = [fact("E1", "Invented", 1930), fact("E2", "Bea Brook", 1941, relation="was led by")]
+    internal = [
+        fact("I1", "Uncited", 1900),
+        fact("I2", "Rival", 1941),
+        fact("I3", "Bea Brook", 1961, subject="Remembered premiers"),
+    ]
+    conflicts = [("Bea Brook", ["E1", "E2"], ["I2"]), ("Invented", ["E1"], ["I1"])]
+    checked = audit(external, internal, *conflicts)
+    script = Script(except_for(submit_audit=checked, submit_merged_conflicts={"conflicts": []}))
+    run(mtrace(), script.model())
+    report = report_sent(script)
+    assert listed(report["external_facts"]) == [("E1", "Bea Brook")]
+    assert listed(report["internal_facts"]) == [("I1", "Rival"), ("I2", "Bea Brook")]
+    assert cited(report["conflicts"]) == [(["E1"], ["I1"])]
+
+
+@pytest.mark.parametrize("tools", [True, False])
+@pytest.mark.parametrize("reply", ["none", "**None.**", "None (C)", "none of A, B or C", "D", None])
+def test_option_analysis_may_find_no_option(run, reply, tools):
+    item = AUTHORS_ITEM | {"options": AUTHORS_ITEM["options"] | {"C": "None"}}
+    replies = {"option": reply}
+    script = Script(except_for(submit_option=replies if tools else json.dumps(replies)))
+    (sample,) = run(mtrace(tools=tools), script.model(), [item]).samples
+    analysis = {"internal_view": None, "external_view": None, "unsupported": ["A", "B", "C"]}
+    assert report_sent(script)["option_analysis"] == analysis
+    assert (flags(sample), len(script.requests)) == (set(), 13)
+    assert all('or "none"' in request.text for request in script.sent_to("submit_option"))
+
+
+@pytest.mark.parametrize("temporal", [True, False])
+def test_the_decomposer_and_the_executor_are_both_told_that_a_step_stands_alone(run, temporal):
+    script = Script()
+    run(mtrace(temporal=temporal), script.model())
+    for agent in ("submit_steps", "submit_finding"):
+        assert "step stands alone" in script.sent_to(agent)[0].text
+
+
 def test_conflicts_outlive_a_failed_merge(run):
-    script = Script(except_for(submit_merged_conflicts={"conflicts": []}))
+    audits = [RESULTS["submit_audit"] | {"conflicts": [CONFLICT | {"severity": s}]} for s in (1, 0)]
+    script = auditing(*audits, audits[0], submit_merged_conflicts={"conflicts": []})
     (sample,) = run(mtrace(), script.model()).samples
-    assert len(report_sent(script)["conflicts"]) == 3
+    assert [conflict["severity"] for conflict in report_sent(script)["conflicts"]] == [1, 0]
     assert diagnosis(sample).explanation == "No usable result from: merger."
 
 
@@ -175,7 +295,7 @@ NONSENSE = {
     "refusal": Cut("I cannot help with that.", "content_filter"),
     "rambling": "and so {on} [ " * 3000,
     "deep": '{"a":' * 3000,
-    "wrong object": '{"steps": [], "timeline": 3, "option": null, "knowledge": {}}',
+    "wrong object": '{"steps": [], "timeline": 3, "option": [], "knowledge": {}}',
     "unclosed thought": '<think>{"option": "A"} ANSWER: A',
 }
 
