@@ -46,7 +46,7 @@ demo: $(LOCAL)/installed
 	@echo "Read the transcripts:"
 	@echo "  $(LOCAL)/bin/inspect view"
 	@echo "Run a hosted model, with OPENAI_API_KEY set:"
-	@echo "  $(LOCAL)/bin/inspect eval tasks/timeconfqa.py --solver mtrace --model openai/gpt-4o --limit 50"
+	@echo "  $(LOCAL)/bin/inspect eval tasks/timeconfqa.py --solver mtrace --model openai/gpt-5.4 --limit 50"
 
 $(DEV)/installed: EXTRAS := dev
 $(LOCAL)/installed: EXTRAS := dev,local

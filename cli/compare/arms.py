@@ -117,7 +117,7 @@ def _expand(shared: Comparison, own: ArmSettings) -> Iterator[Arm]:
     model_free = solver in MODEL_FREE
     models = [NO_MODEL] if model_free else [own.model] if own.model else shared.models
     if not models:
-        raise InputError(f"{solver} needs a model. Add one or more, as --model openai/gpt-4o.")
+        raise InputError(f"{solver} needs a model. Add one or more, as --model openai/gpt-5.4.")
     roles = {} if model_free else shared.model_roles | own.model_roles
     for model in models:
         yield Arm(

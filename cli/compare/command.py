@@ -24,7 +24,14 @@ PAIRS = {"task_args": "-T", "solver_args": "-S", "model_args": "-M", "model_role
 )
 @click.option("-M", "model_args", multiple=True, metavar="NAME=VALUE", help="A model argument.")
 @click.option(
-    "--model-role", "model_roles", multiple=True, metavar="ROLE=MODEL", help="As coder=openai/o3."
+    "--model-role",
+    "model_roles",
+    multiple=True,
+    metavar="ROLE=MODEL",
+    help="As coder=openai/gpt-6.1-sol.",
+)
+@click.option(
+    "--replace-model", multiple=True, metavar="OLD=NEW", help="In every arm and role that has OLD."
 )
 @click.option("--model-base-url", help="The address of every --model.")
 @click.option("--epochs", type=int, help="How many times each item is asked.")
@@ -56,8 +63,10 @@ def compare(task: str, dry_run: bool, outs: tuple[Path, ...], **given: Any) -> N
     """
     # Inspect takes seconds to import, and the other commands do without it.
     from timeanchor.cli.compare.conduct import conduct
+    from timeanchor.cli.compare.replacement import replace_models
     from timeanchor.cli.compare.settings import read_comparison, read_pairs
 
+    replacements = given.pop("replace_model")
     flags = {name: value for name, value in given.items() if value not in (None, ())}
     for name in PAIRS.keys() & flags.keys():
         flags[name] = read_pairs(PAIRS[name], flags[name])
@@ -65,4 +74,5 @@ def compare(task: str, dry_run: bool, outs: tuple[Path, ...], **given: Any) -> N
         flags["models"] = [name.strip() for names in flags["models"] for name in names.split(",")]
     if "prices" in flags:
         flags["prices"] = dict(price.rpartition("=")[::2] for price in flags["prices"])
-    click.get_current_context().exit(conduct(read_comparison(task, flags), outs, dry_run))
+    comparison = replace_models(read_comparison(task, flags), replacements)
+    click.get_current_context().exit(conduct(comparison, outs, dry_run))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import click
@@ -15,6 +16,7 @@ from timeanchor.cli.compare.ledger import Ledger
 from timeanchor.cli.compare.loading import forget_tasks
 from timeanchor.cli.compare.preflight import brief
 from timeanchor.cli.compare.progress import showing_progress
+from timeanchor.cli.compare.replacement import ending_notice
 from timeanchor.cli.compare.rounds import common_items, next_round, spent
 from timeanchor.cli.compare.running import Runner, ThisProcess
 from timeanchor.cli.compare.settings import Comparison
@@ -33,6 +35,8 @@ def conduct(comparison: Comparison, outs: Sequence[Path], dry_run: bool) -> int:
     load_dotenv(find_dotenv(usecwd=True))
     forget_tasks()
     arms, folder = arms_of(comparison), comparison.log_dir.expanduser()
+    if notice := ending_notice(arms, date.today()):
+        click.echo(notice, err=True)
     ledgers = [Ledger(arm, folder, comparison.limit) for arm in arms]
     if dry_run:
         show_estimate(ledgers, comparison.prices)

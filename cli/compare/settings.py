@@ -109,7 +109,8 @@ def read_comparison(target: str, flags: dict[str, Any]) -> Comparison:
     arms = comparison.arms
     if "models" in flags and arms and all(arm.model for arm in arms) and not comparison.solvers:
         raise InputError(
-            f"Every arm in {path} names its model, so --model has no use. Edit a copy."
+            f"Every arm in {path} names its model, so --model has no use. "
+            "Use --replace-model OLD=NEW."
         )
     return comparison
 

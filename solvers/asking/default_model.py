@@ -29,7 +29,7 @@ def task_model() -> str | None:
         return None
     if not all(map(find_spec, LOCAL_PACKAGES)):
         raise InputError(
-            "No model was given. Choose one with --model, for example --model openai/gpt-4o.\n"
+            "No model was given. Choose one with --model, for example --model openai/gpt-5.4.\n"
             'Or, for a small local one, run pip install ".[local]" in the timeanchor checkout.'
         )
     logger.warning(
@@ -43,7 +43,7 @@ def model_for(role: str | None = None) -> Model:
     """The model in that role, or else the model under test."""
     if _active_model() == NO_MODEL:
         raise InputError(
-            'No model was given. Pass one to eval(), for example model="openai/gpt-4o".\n'
+            'No model was given. Pass one to eval(), for example model="openai/gpt-5.4".\n'
             f'With the local extra installed, model="{DEFAULT_MODEL}" needs no key.'
         )
     return get_model(role=role)

@@ -86,7 +86,7 @@ def test_no_model_and_no_extra_says_how_to_choose_one():
 
 
 def test_from_python_a_missing_model_fails_the_log_and_names_the_fix(run):
-    assert 'model="openai/gpt-4o"' in run(direct(), status="error").error.message
+    assert 'model="openai/gpt-5.4"' in run(direct(), status="error").error.message
 
 
 @pytest.mark.real_model

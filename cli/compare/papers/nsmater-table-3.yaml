@@ -1,6 +1,10 @@
 # NSMATeR, Table 3: random verification cases. For those the paper leaves the coder's temperature
 # to its back end, and so does this.
-# The paper states no temperature, so 0 is our choice. Name your own hosts in a copy.
+# The paper states no temperature, so 0 is our choice.
+# The models are the paper's. Their end dates, and the flags that replace them in every role:
+#   2026-07-24: --replace-model openai-api/deepseek/deepseek-chat=deepseek/deepseek-flash
+#   2026-07-24: --replace-model openai-api/deepseek/deepseek-reasoner=deepseek/deepseek-v4-pro
+# DeepSeek's successors need the deepseek/ provider, as they reject forced tools.
 task: unseentimeqa
 temperature: 0
 task_args: {level: hard_parallel}

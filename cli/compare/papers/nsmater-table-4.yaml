@@ -1,5 +1,11 @@
 # NSMATeR, Table 4: time and tokens.
-# The paper states no temperature, so 0 is our choice. Name your own hosts in a copy.
+# The paper states no temperature, so 0 is our choice.
+# The models are the paper's. Their end dates, and the flags that replace them in every role:
+#   2027-01-14: --replace-model openai/gpt-4.1=openai/gpt-5.4
+#   2026-12-11: --replace-model openai/o3=openai/gpt-6.1-sol
+#   2026-07-24: --replace-model openai-api/deepseek/deepseek-chat=deepseek/deepseek-flash
+#   2026-07-24: --replace-model openai-api/deepseek/deepseek-reasoner=deepseek/deepseek-v4-pro
+# DeepSeek's successors need the deepseek/ provider, as they reject forced tools.
 task: unseentimeqa
 temperature: 0
 task_args: {level: hard_parallel}
