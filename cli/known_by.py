@@ -16,7 +16,7 @@ from timeanchor.errors import InputError
 from timeanchor.facts.recall import TEMPERATURES, Probe, keep_known, probe_for
 from timeanchor.facts.timeline import Timeline
 from timeanchor.scorers.reply import last_declaration, undecorated
-from timeanchor.solvers.asking.calls import MOST_RETRIES
+from timeanchor.solvers.asking.settings import MOST_RETRIES
 
 WORKERS = 10
 OPEN_ENDED = "Invent a name for a new colour, and describe it in ten words."

@@ -11,9 +11,32 @@ from timeanchor.cli.export import export
 from timeanchor.cli.prompts import prompts
 from timeanchor.cli.report.command import report
 from timeanchor.cli.wikidata import wikidata
+from timeanchor.errors import InputError
+from timeanchor.flags import repeated_flags
+
+# The last of these may stand, as when a script adds to a fixed command. None changes a score.
+OVERRIDABLE = ("--limit", "--log-dir", "--budget", "--timeout", "--ray", "--out", "--plots")
+OVERRIDABLE += ("--max-connections", "--max-samples", "--max-retries")
 
 
-@click.group()
+class Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Refuse a flag that is given twice, or say which value stands."""
+        name, command, rest = super().resolve_command(ctx, args)
+        inner, own = command, rest
+        while isinstance(inner, click.Group) and own:
+            inner, own = inner.commands.get(own[0]), own[1:]
+        for flag, values in repeated_flags(inner, own).items() if inner else ():
+            twice = f"{flag} is given more than once, as {' and '.join(values)}."
+            if flag not in OVERRIDABLE:
+                raise InputError(f"{twice} Keep one. To try several, run the command for each.")
+            click.echo(f"{twice} The last is used.", err=True)
+        return name, command, rest
+
+
+@click.group(cls=Commands)
 @click.version_option(package_name="timeanchor")
 def main() -> None:
     """Tools around timeanchor's benchmarks. To run one, use `inspect eval`."""

@@ -1,7 +1,8 @@
 """The error for bad input, and the parameter checks that raise it."""
 
+import inspect
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import click
@@ -67,6 +68,18 @@ def file_path(name: str, value: object) -> Path:
     # For `inspect eval tasks/NAME.py`, Inspect moves into that folder while it makes the task.
     moved = Path.cwd().name == "tasks" and Path("timeconfqa.py").is_file()
     return STARTED_IN / path if moved and not path.exists() else path
+
+
+def check_names(kind: str, factory: Callable[..., object], names: Iterable[str]) -> None:
+    """Refuse a name that is no parameter of `factory`. Inspect would warn, and run without it."""
+    valid = inspect.signature(factory).parameters
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in valid.values()):
+        return
+    if unknown := sorted(set(names) - valid.keys()):
+        raise InputError(
+            f"The {kind} {factory.__name__} has no parameter {unknown[0]!r}. "
+            f"It has: {', '.join(valid) or 'none'}."
+        )
 
 
 def faults(error: ValidationError) -> str:

@@ -6,7 +6,7 @@ from inspect_ai.solver import TaskState
 
 from timeanchor.scorers.metrics import costs
 from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.trace import SYNTHESIS
+from timeanchor.scorers.trace import ESTIMATED, SYNTHESIS
 
 MEASURES = ["calls", "tokens", "seconds"]
 ONE_OFF = [f"synthesis_{measure}" for measure in MEASURES]
@@ -19,6 +19,7 @@ def cost() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         value = dict.fromkeys(MEASURES + ONE_OFF, 0.0)
         one_off: set[str] = set()
+        estimated = False
         for event in transcript().events:
             if event.event == "span_begin" and (
                 event.name == SYNTHESIS or event.parent_id in one_off
@@ -26,11 +27,12 @@ def cost() -> Scorer:
                 one_off.add(event.id)
             if event.event == "model" and not event.error and not event.pending:
                 usage = event.output.usage
+                estimated |= ESTIMATED in (event.output.metadata or {})
                 spent = (1, usage.total_tokens if usage else 0, event.working_time or 0)
                 for key, amount in zip(
                     ONE_OFF if event.span_id in one_off else MEASURES, spent, strict=True
                 ):
                     value[key] += amount
-        return Score(value=value)
+        return Score(value=value, metadata={ESTIMATED: True} if estimated else None)
 
     return score

@@ -8,7 +8,7 @@ from inspect_ai.solver import TaskState
 
 from timeanchor.scorers.trace import CallTrace
 
-HEALTH = ["truncated", "text_fallback", "agent_failed", "lenient_read"]
+HEALTH = ["truncated", "text_fallback", "agent_failed", "lenient_read", "blocked"]
 
 
 def diagnose(
@@ -26,10 +26,14 @@ def diagnose(
     trace, output = state.store_as(CallTrace), state.output
     # A sample that one of Inspect's limits ended early has no output at all.
     cut_off = not output.choices or output.stop_reason in ("max_tokens", "model_length")
-    flags = (cut_off or trace.truncated, trace.text_fallbacks, trace.failed_agents, lenient)
+    blocked = bool(output.choices) and output.stop_reason == "content_filter"
+    truncated, failed = trace.truncated or cut_off, None if blocked else failed
+    flags = (truncated, trace.text_fallbacks, trace.failed_agents, lenient, blocked)
     value: dict[str, float] = {key: int(bool(on)) for key, on in zip(HEALTH, flags, strict=True)}
     value |= {stage: int(stage == failed) if traced else math.nan for stage in stages}
     notes = [stages[failed]] if failed else []
+    if blocked:
+        notes.append(f"The provider blocked this item: {output.error or 'content_filter'}")
     if trace.failed_agents:
         notes.append(f"No usable result from: {', '.join(trace.failed_agents)}.")
     return Score(value=value, explanation=" ".join(notes) or None)

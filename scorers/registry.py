@@ -4,6 +4,10 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from inspect_ai.solver import solver
+
+from timeanchor.errors import check_names
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -15,8 +19,13 @@ def with_short_name(register: Callable[..., Any]) -> Callable[[F], F]:
     """
 
     def decorate(factory: F) -> F:
-        register(without_package(factory))
-        return cast(F, register(factory))
+        @functools.wraps(factory)
+        def checked(*args: Any, **kwargs: Any) -> Any:
+            check_names("solver" if register is solver else "scorer", factory, kwargs)
+            return factory(*args, **kwargs)
+
+        register(without_package(checked))
+        return cast(F, register(checked))
 
     return decorate
 

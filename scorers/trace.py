@@ -10,6 +10,10 @@ from timeanchor.logistics.events import Condition, Event
 
 SYNTHESIS = "Program synthesis"
 """The span, and the `CallTrace` instance, of work that is done once for all samples."""
+READING = {"timeanchor_reading": 2}
+"""In a task's metadata: how replies are read, which a plugin's own version cannot say."""
+ESTIMATED = "usage_estimated"
+"""Marks an output, and a `cost` score, whose tokens the back end did not report."""
 
 Timeline = list[tuple[int, str, int]]
 """Start minute, sentence and end minute, for each event."""
@@ -26,6 +30,10 @@ class CallTrace(StoreModel):
     """Results asked for as text because the back end ignored or rejected the tool."""
     failed_agents: list[str] = Field(default_factory=list)
     """Agents that gave nothing usable, even after repair."""
+    blocked: str = ""
+    """The provider's reason, if it refused a request for its content."""
+    requests: list[str] = Field(default_factory=list)
+    """A digest of each request, where replies are cached."""
 
 
 class MemoryCheck(StoreModel):

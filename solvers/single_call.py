@@ -40,6 +40,16 @@ def cot(warn: bool = False, prompts: str | None = None) -> Solver:
     return _single_call("cot", flag("warn", warn), Prompts("cot", prompts))
 
 
+@solver
+def generate() -> Solver:
+    """Send the task's prompt as it is. Unlike Inspect's solver, it names an outage's cause."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        return await answer(state, state.user_prompt.text)
+
+    return solve
+
+
 def _single_call(name: str, warn: bool, prompts: Prompts) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         check_fit(name, state.metadata)

@@ -7,7 +7,6 @@ from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import GenerateConfig
 from inspect_ai.scorer import Scorer
-from inspect_ai.solver import generate
 
 from timeanchor.errors import InputError
 from timeanchor.facts.item import Problem
@@ -15,12 +14,14 @@ from timeanchor.facts.questions import QUESTION_TYPES
 from timeanchor.harness.item import Item
 from timeanchor.harness.matching import Matching
 from timeanchor.scorers.cost import cost
+from timeanchor.scorers.trace import READING
 from timeanchor.scorers.yaml_task import MARKING, Marking, yaml_diagnosis, yaml_outcome
 from timeanchor.seeding import digest
 from timeanchor.solvers import cot
-from timeanchor.solvers.asking.calls import MOST_RETRIES
 from timeanchor.solvers.asking.default_model import task_model
+from timeanchor.solvers.asking.settings import MOST_RETRIES
 from timeanchor.solvers.prompt import render_brought
+from timeanchor.solvers.single_call import generate
 
 
 def brought_task(
@@ -45,7 +46,7 @@ def brought_task(
         config=GenerateConfig(max_retries=MOST_RETRIES, **(settings or {})),
         display_name=name,
         version=version,
-        metadata=dict(metadata or {}),
+        metadata={**READING, **(metadata or {})},
     )
 
 

@@ -16,9 +16,10 @@ from timeanchor.scorers.cost import cost
 from timeanchor.scorers.records import item_metadata
 from timeanchor.scorers.timeconfqa import timeconfqa_diagnosis, timeconfqa_outcome
 from timeanchor.solvers import cot
-from timeanchor.solvers.asking.calls import MOST_RETRIES
 from timeanchor.solvers.asking.default_model import task_model
+from timeanchor.solvers.asking.settings import MOST_RETRIES
 from timeanchor.solvers.prompt import render_problem
+from timeanchor.tasks.command_line import check_command_line
 
 logger = getLogger("timeanchor")
 
@@ -48,6 +49,7 @@ def timeconfqa(
         evidence: conflicting (false dates), clean (true), updated (true, with invented later
             holders whom the question needs), or all (a third of each).
     """
+    check_command_line(timeconfqa)
     built = build_items(facts, items, n, seed, question_type, perturbation, magnitude, evidence)
     for note in built.notes:
         logger.warning(note)
@@ -57,7 +59,7 @@ def timeconfqa(
         scorer=[timeconfqa_outcome(), timeconfqa_diagnosis(), cost()],
         model=task_model(),
         config=GenerateConfig(max_retries=MOST_RETRIES),
-        version="1-A",
+        version="2-A",
         metadata={"notes": built.notes},
     )
 

@@ -21,6 +21,7 @@ from timeanchor.solvers.asking.forms import Form, Part
 from timeanchor.solvers.fit import conflict_problem, plan_problem
 from timeanchor.solvers.prompt import render_problem
 from timeanchor.tasks.brought import brought_task
+from timeanchor.tasks.command_line import check_command_line
 
 __all__ = [
     "Form",
@@ -68,6 +69,7 @@ def choice_task(
         scorers: Any to run after ours.
         version: Raise its number when scores stop being comparable.
     """
+    check_command_line()
     items: dict[str, Item] = {}
     for question in questions:
         try:

@@ -16,9 +16,10 @@ from timeanchor.scorers.cost import cost
 from timeanchor.scorers.records import plan_metadata
 from timeanchor.scorers.unseentimeqa import unseentimeqa_diagnosis, unseentimeqa_outcome
 from timeanchor.solvers import cot
-from timeanchor.solvers.asking.calls import MOST_RETRIES
 from timeanchor.solvers.asking.default_model import task_model
+from timeanchor.solvers.asking.settings import MOST_RETRIES
 from timeanchor.solvers.prompt import render_problem
+from timeanchor.tasks.command_line import check_command_line
 
 logger = getLogger("timeanchor")
 
@@ -46,6 +47,7 @@ def unseentimeqa(
         events: The length of generated plans, from 10 to 500.
         rules: published, or complete to add the conventions that the official rule text omits.
     """
+    check_command_line(unseentimeqa)
     built = build_items(source, level, question_type, split, n, seed, events, rules)
     for note in built.notes:
         logger.warning(note)
@@ -56,7 +58,7 @@ def unseentimeqa(
         sandbox=SANDBOX,
         model=task_model(),
         config=GenerateConfig(max_retries=MOST_RETRIES),
-        version="1-A",
+        version="2-A",
         metadata={"notes": built.notes},
     )
 

@@ -8,6 +8,7 @@ from timeanchor.errors import InputError, file_path
 from timeanchor.harness.dataset import Built, build_items
 from timeanchor.harness.shots import HARNESS_SEED
 from timeanchor.tasks.brought import brought_task
+from timeanchor.tasks.command_line import check_command_line
 
 logger = getLogger("timeanchor")
 
@@ -23,6 +24,7 @@ def yaml_task(
         num_fewshot: How many solved examples, in place of the file's own number.
         seed: Decides the examples. The default draws the ones that lm_eval does.
     """
+    check_command_line(yaml_task)
     if path is None:
         raise InputError("yaml_task needs a file. Add -T path=my_task.yaml.")
     built = build_items(file_path("path", path), num_fewshot, seed)
@@ -36,7 +38,7 @@ def to_task(built: Built) -> Task:
     return brought_task(
         built.items,
         name=config.task,
-        version="1-A",
+        version="2-A",
         matching=config.matching,
         settings=config.settings,
         metadata={"notes": built.notes, "yaml_version": str(config.metadata.version)},

@@ -13,13 +13,14 @@ from inspect_ai import Task
 from inspect_ai.util import registry_create
 
 from timeanchor import solvers
-from timeanchor.cli.compare.loading import check_arguments, load_task
+from timeanchor.cli.compare.loading import load_task
 from timeanchor.cli.compare.settings import ArmSettings, Comparison, split_solver
 from timeanchor.cli.report.arms import spelled
 from timeanchor.errors import InputError
+from timeanchor.scorers.trace import READING
 from timeanchor.seeding import digest
-from timeanchor.solvers.asking.calls import DELIVERY
 from timeanchor.solvers.asking.default_model import NO_MODEL
+from timeanchor.solvers.asking.settings import DELIVERY
 from timeanchor.solvers.fit import MODEL_FREE, check_fit
 
 ModelChoice = dict[str, Any]
@@ -77,8 +78,20 @@ class Arm:
 
     def read_inputs(self) -> str:
         """With this in its name, an arm whose files were edited never resumes on old samples."""
-        task, found = self.load_task(), hashlib.sha256()
-        for sample in task.dataset:
+        task = self.load_task()
+        reading = [(task.metadata or {})[key] for key in READING if key in (task.metadata or {})]
+        return digest(task.name, task.version, self._read_files(), *reading)
+
+    def earlier_inputs(self) -> list[str]:
+        """What the first release called the same inputs. A plugin's version has not changed."""
+        task, files = self.load_task(), self._read_files()
+        versions = [task.version, *["1-A"] * (task.version == "2-A")]
+        names = (digest(task.name, version, files) for version in versions)
+        return [name for name in names if name != self.inputs]
+
+    def _read_files(self) -> str:
+        found = hashlib.sha256()
+        for sample in self.load_task().dataset:
             given = sample.input
             text = given if isinstance(given, str) else [message.text for message in given]
             own = (sample.metadata or {}).get("digest")
@@ -86,7 +99,7 @@ class Arm:
         for value in (self.solver.partition("@")[0], *self.solver_args.values()):
             for file in _files(value):
                 found.update(file.name.encode() + file.read_bytes())
-        return digest(task.name, task.version, found.hexdigest())
+        return found.hexdigest()
 
 
 def arms_of(comparison: Comparison) -> list[Arm]:
@@ -142,7 +155,6 @@ def _parameters(solver: str) -> Mapping[str, object] | None:
 
 def _check_solver(arm: Arm) -> None:
     if arm.solver in solvers.__all__:
-        check_arguments("solver", getattr(solvers, arm.solver), arm.solver_args)
         check_fit(arm.solver, arm.load_task().dataset[0].metadata or {})
     if Path(arm.solver.partition("@")[0]).is_file():
         return

@@ -13,10 +13,11 @@ from dotenv import find_dotenv, load_dotenv
 from timeanchor.cli.compare.arms import Arm
 from timeanchor.cli.compare.ledger import Ledger
 from timeanchor.cli.compare.loading import forget_tasks
-from timeanchor.cli.compare.preflight import brief, try_back_ends
+from timeanchor.cli.compare.preflight import try_back_ends
 from timeanchor.cli.compare.running import Advance, programs_of, run_piece
 from timeanchor.errors import InputError
 from timeanchor.files.text import write_bytes
+from timeanchor.solvers.asking.faults import brief
 from timeanchor.solvers.ns_mater.workshop import Inheritance
 
 logger = getLogger(__name__)

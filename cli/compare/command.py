@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from timeanchor.cli.report.command import out_option
+from timeanchor.flags import check_pairs
 
 PAIRS = {"task_args": "-T", "solver_args": "-S", "model_args": "-M", "model_roles": "--model-role"}
 
@@ -73,6 +74,7 @@ def compare(task: str, dry_run: bool, outs: tuple[Path, ...], **given: Any) -> N
     if "models" in flags:
         flags["models"] = [name.strip() for names in flags["models"] for name in names.split(",")]
     if "prices" in flags:
+        check_pairs("--price", flags["prices"])
         flags["prices"] = dict(price.rpartition("=")[::2] for price in flags["prices"])
     comparison = replace_models(read_comparison(task, flags), replacements)
     click.get_current_context().exit(conduct(comparison, outs, dry_run))

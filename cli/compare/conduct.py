@@ -14,16 +14,18 @@ from timeanchor.cli.compare.cluster import RayCluster
 from timeanchor.cli.compare.estimate import show_estimate
 from timeanchor.cli.compare.ledger import Ledger
 from timeanchor.cli.compare.loading import forget_tasks
-from timeanchor.cli.compare.preflight import brief
-from timeanchor.cli.compare.progress import showing_progress
+from timeanchor.cli.compare.progress import showing_progress, showing_warnings
 from timeanchor.cli.compare.replacement import ending_notice
 from timeanchor.cli.compare.rounds import common_items, next_round, spent
 from timeanchor.cli.compare.running import Runner, ThisProcess
 from timeanchor.cli.compare.settings import Comparison
 from timeanchor.cli.compare.spending import dollars
+from timeanchor.cli.compare.upgrade import carry_over, earlier_ledger
 from timeanchor.cli.report.arms import item_sets
 from timeanchor.cli.report.logs import read_runs
+from timeanchor.cli.report.sent import can_batch
 from timeanchor.errors import InputError
+from timeanchor.solvers.asking.faults import brief
 
 UNFINISHED = 1
 INTERRUPTED = 130
@@ -38,14 +40,27 @@ def conduct(comparison: Comparison, outs: Sequence[Path], dry_run: bool) -> int:
     if notice := ending_notice(arms, date.today()):
         click.echo(notice, err=True)
     ledgers = [Ledger(arm, folder, comparison.limit) for arm in arms]
+    for arm in arms:
+        if arm.options.get("batch") and not can_batch(arm.model):
+            click.echo(f"{arm.model} has no batch mode, so batch is dropped.", err=True)
+        elif arm.options.get("batch") and arm.model in comparison.prices:
+            click.echo(
+                f"{arm.model} is charged at --price as given: give its batch rate.", err=True
+            )
     if dry_run:
-        show_estimate(ledgers, comparison.prices)
+        show_estimate([earlier_ledger(own) or own for own in ledgers], comparison.prices)
         return 0
     if comparison.budget and comparison.budget.in_dollars:
         dollars({end["model"]: (0, 0) for arm in arms for end in arm.back_ends}, comparison.prices)
     with _locked(folder):
         try:
-            stopped = _run(comparison, ledgers)
+            with showing_warnings():
+                stopped = _run(comparison, ledgers)
+        except OSError as error:
+            raise InputError(
+                f"Cannot write {error.filename or folder}: {error.strerror or error}. "
+                f"If the disk is full, free some space. {GO_ON}"
+            ) from error
         except KeyboardInterrupt:
             click.echo(f"Interrupted. The finished samples are saved. {GO_ON}", err=True)
             return INTERRUPTED
@@ -76,6 +91,8 @@ def _locked(folder: Path) -> FileLock:
 def _run(comparison: Comparison, ledgers: Sequence[Ledger]) -> str:
     """Run what is left. Returns what to say if the budget stopped it."""
     for ledger in ledgers:
+        if earlier := earlier_ledger(ledger):
+            carry_over(earlier, ledger)
         ledger.recover()
         ledger.publish()
     if all(ledger.done >= ledger.goal for ledger in ledgers):
@@ -91,10 +108,12 @@ def _run(comparison: Comparison, ledgers: Sequence[Ledger]) -> str:
         while common_items(ledgers) < goal:
             target = next_round(ledgers, budget, prices)
             if target is None:
+                estimated = any(paid.estimated for own in ledgers for paid in own.paid())
                 return (
                     f"The budget stopped every arm after {common_items(ledgers):,} of {goal:,} "
                     f"items, with {budget.spell(spent(ledgers, budget, prices))} of "
-                    f"{budget.spell(budget.amount)} spent. Raise --budget to go on."
+                    f"{budget.spell(budget.amount)} spent{', by estimate' * estimated}. "
+                    "Raise --budget to go on."
                 )
             runner.run(ledgers, target, advance)
             if common_items(ledgers) < target:

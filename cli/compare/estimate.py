@@ -13,10 +13,8 @@ from rich.text import Text
 from timeanchor.cli.compare.arms import Arm
 from timeanchor.cli.compare.ledger import Ledger
 from timeanchor.cli.compare.spending import Price, Usage, dollars
+from timeanchor.solvers.asking.outputs import CHARACTERS_IN_A_TOKEN
 from timeanchor.solvers.fit import MODEL_FREE
-
-# Names, dates and ids take more tokens than prose does.
-CHARACTERS_IN_A_TOKEN = 3.2
 
 
 class Shape(NamedTuple):

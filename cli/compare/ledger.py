@@ -24,10 +24,12 @@ from inspect_ai.log import (
 
 from timeanchor.cli.compare.arms import Arm
 from timeanchor.cli.compare.spending import Usage
+from timeanchor.cli.report.logs import numbers
 from timeanchor.cli.report.samples import program_of, read_sample
 from timeanchor.cli.report.summaries import is_finished, read_summaries
 from timeanchor.errors import InputError
-from timeanchor.scorers.trace import ProgramRecord
+from timeanchor.scorers.trace import ESTIMATED, ProgramRecord
+from timeanchor.solvers.asking.back_end import BROKEN
 from timeanchor.solvers.fit import PROGRAMMING
 from timeanchor.solvers.ns_mater.workshop import Inheritance
 
@@ -50,6 +52,9 @@ class Paid(NamedTuple):
     own_share: float
     """The share of `usage` that was not program synthesis."""
     log: Path
+    blocked: bool
+    estimated: bool
+    """Whether the back end reported no tokens."""
 
 
 class Entry(NamedTuple):
@@ -125,7 +130,12 @@ class Ledger:
                 logger.warning(f"{path} cannot be read, so its samples are run again.")
                 path.replace(path.with_suffix(".damaged"))
         for part in self.parts().values():
-            if part[-1].status == "started":
+            finished = (s for entry in part for s in entry.samples.values() if s.finished)
+            if BROKEN in part[-1].error and all(sample.blocked for sample in finished):
+                # The first few rejections passed for blocks, before the pattern showed.
+                for entry in part:
+                    entry.path.unlink()
+            elif part[-1].status == "started":
                 with suppress(RecoveryNotAvailable):
                     recover_eval_log(str(part[-1].path), untrusted_metrics="warn")
 
@@ -138,12 +148,15 @@ class Ledger:
             done += whole.size
         if done > self.done:
             self._replace_log(shards, done)
-        for start, entries in parts.items():
-            if start < done:
-                for entry in entries:
-                    entry.path.unlink(missing_ok=True)
-                if not any(entries[0].path.parent.glob("*.eval")):
-                    shutil.rmtree(entries[0].path.parent, ignore_errors=True)
+        self.drop_parts(before=done)
+
+    def drop_parts(self, before: int) -> None:
+        for start, entries in self.parts().items():
+            for entry in entries if start < before else []:
+                entry.path.unlink(missing_ok=True)
+        for part in self.work.glob("*"):
+            if not any(part.glob("*.eval")) and not any(part.glob("*.damaged")):
+                shutil.rmtree(part, ignore_errors=True)
         for folder in (self.work, self.work.parent):
             with suppress(OSError):
                 folder.rmdir()
@@ -227,6 +240,15 @@ def _paid(summary: dict[str, Any], path: Path) -> Paid:
     one_off = cost.get("synthesis_tokens")
     share = cost["tokens"] / (cost["tokens"] + one_off) if one_off else 1.0
     calls = cost.get("calls", summary.get("turn_count", 0))
+    scores = numbers(summary.get("scores", {}), summary)
+    flags = (bool(scores.get(key)) for key in ("blocked", ESTIMATED))
     return Paid(
-        str(summary["id"]), summary["epoch"], is_finished(summary), usage, calls, share, path
+        str(summary["id"]),
+        summary["epoch"],
+        is_finished(summary),
+        usage,
+        calls,
+        share,
+        path,
+        *flags,
     )

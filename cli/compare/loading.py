@@ -1,10 +1,9 @@
 """Tasks and models, from the names that users give."""
 
 import copy
-import inspect
 import json
 import runpy
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,8 +14,9 @@ from inspect_ai.util import registry_create
 
 from timeanchor import tasks
 from timeanchor.cli.compare.settings import shipped_names
-from timeanchor.errors import InputError
+from timeanchor.errors import InputError, check_names
 from timeanchor.files.yaml_file import YAML_SUFFIXES
+from timeanchor.solvers.asking.back_end import guard
 
 
 def load_task(name: str, args: Mapping[str, Any]) -> Task:
@@ -36,21 +36,8 @@ def load_model(choice: str | Mapping[str, Any], memoize: bool = True) -> Model:
     if not name:
         raise InputError(f"The role {choice} names no model. Add `model: NAME`.")
     base_url = config.pop("base_url", None)
-    return get_model(
-        name, base_url=base_url, config=GenerateConfig(**config), memoize=memoize, **args
-    )
-
-
-def check_arguments(kind: str, factory: Callable[..., object], args: Mapping[str, Any]) -> None:
-    """Inspect only warns about a misspelt name, and runs without it."""
-    valid = inspect.signature(factory).parameters
-    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in valid.values()):
-        return
-    if unknown := sorted(args.keys() - valid.keys()):
-        raise InputError(
-            f"The {kind} {factory.__name__} has no parameter {unknown[0]!r}. "
-            f"It has: {', '.join(valid) or 'none'}."
-        )
+    settings = GenerateConfig(**config)
+    return guard(get_model(name, base_url=base_url, config=settings, memoize=memoize, **args))
 
 
 @lru_cache(maxsize=16)
@@ -61,7 +48,7 @@ def _built(name: str, written_args: str) -> Task:
     file, _, function = name.partition("@")
     if short in tasks.__all__ or file.endswith(".py"):
         factory = getattr(tasks, short) if short in tasks.__all__ else _in_file(file, function)
-        check_arguments("task", factory, args)
+        check_names("task", factory, args)
         task: Task = factory(**args)
         return task
     try:

@@ -1,64 +1,75 @@
-"""One small call on each back end, so that a wrong key or name shows before any work is paid."""
+"""One small call on each back end, so that a wrong key or setting shows before any work is paid."""
 
-import re
 from collections.abc import Sequence
 from logging import getLogger
+from typing import Any
 
 import anyio
-from inspect_ai.model import GenerateConfig
+from inspect_ai.model import GenerateConfig, Model
 from inspect_ai.util import collect
 
 from timeanchor.cli.compare.arms import Arm, ModelChoice
 from timeanchor.cli.compare.loading import load_model
 from timeanchor.errors import InputError
 from timeanchor.seeding import digest
+from timeanchor.solvers.asking.back_end import TRIAL_PROMPT as PROMPT
+from timeanchor.solvers.asking.back_end import TRIAL_TOOL
+from timeanchor.solvers.asking.calls import send
+from timeanchor.solvers.asking.faults import Outage, ToolRefusal, brief
 
 logger = getLogger(__name__)
 
-PROMPT = "Reply with the word OK."
-# OpenAI accepts no lower limit.
-MOST_TOKENS = 16
+MOST_TOKENS = 256
 # A local server may have to load its model first.
 PATIENCE_SECONDS = 120
 
 
 def try_back_ends(arms: Sequence[Arm]) -> None:
-    choices = {digest(choice): choice for arm in arms for choice in arm.back_ends}
+    trials = {}
+    for arm in arms:
+        options = {k: v for k, v in arm.options.items() if k in GenerateConfig.model_fields}
+        settings = arm.load_task().config.model_dump(exclude_none=True) | options
+        for choice in arm.back_ends:
+            # Of the run's settings, a role takes only those of delivery.
+            own = settings if choice == arm.main_model else {"timeout": settings.get("timeout")}
+            trials[digest(choice, own)] = choice, own
 
     async def try_all() -> list[str]:
-        return await collect(*map(_fault, choices.values()))
+        return await collect(*(_fault(*trial) for trial in trials.values()))
 
-    if faults := list(filter(None, anyio.run(try_all))):
-        fix = "Nothing was run. Check each model's name, key and address."
-        raise InputError("\n".join([*faults, fix]))
+    if faults := dict.fromkeys(filter(None, anyio.run(try_all))):
+        raise InputError("\n".join([*faults, "Nothing was run."]))
 
 
-async def _fault(choice: ModelChoice) -> str:
+async def _fault(choice: ModelChoice, settings: dict[str, Any]) -> str:
     name = choice.get("model")
     try:
         async with load_model(choice, memoize=False) as model:
-            # A budget for thinking must be below the token limit.
-            most = None if model.config.reasoning_tokens else MOST_TOKENS
-            config = GenerateConfig(max_tokens=most, max_retries=0, timeout=PATIENCE_SECONDS)
-            with anyio.fail_after(PATIENCE_SECONDS):
-                await model.generate(PROMPT, config=config)
+            await _try(model, model.config.merge(GenerateConfig(**settings)))
+    except Outage as outage:
+        if not (outage.fault and outage.fault.may_pass):
+            return f"{name} cannot be used: {outage}"
+        logger.warning(
+            f"{name} answered {outage.fault.status} to a trial call. The run retries those."
+        )
     except Exception as error:
-        cause = _cause(error)
-        status = getattr(cause, "status_code", None) or 0
-        if (status == 429 or status >= 500) and "insufficient_quota" not in str(cause):
-            logger.warning(f"{name} answered {status} to a trial call. The run will retry those.")
-            return ""
-        return f"{name} cannot be used: {brief(getattr(cause, 'provider_message', None) or cause)}"
+        return f"{name} cannot be used: {brief(error)} Check the model's name, key and address."
     return ""
 
 
-def brief(error: object) -> str:
-    """One line, without Inspect's console markup."""
-    text = " ".join(re.sub(r"\[/?(bold|blue)\]", "", str(error)).split())
-    return text[:400] or type(error).__name__
-
-
-def _cause(error: BaseException) -> BaseException:
-    """Inspect wraps an error that it has given up retrying."""
-    attempt = getattr(error, "last_attempt", None)
-    return attempt.exception() if attempt else error
+async def _try(model: Model, config: GenerateConfig) -> None:
+    # A budget for thinking must be below the token limit.
+    most = config.max_tokens or (None if config.reasoning_tokens else MOST_TOKENS)
+    patience = config.timeout or PATIENCE_SECONDS
+    once = GenerateConfig(
+        max_tokens=most, timeout=patience, max_retries=0, cache=False, batch=False
+    )
+    try:
+        output = await send(model, PROMPT, TRIAL_TOOL, config.merge(once))
+    except (ToolRefusal, Outage) as error:
+        # A server may even drop the connection at the sight of a tool.
+        if isinstance(error, Outage) and error.fault and error.fault.status:
+            raise
+        output = await send(model, PROMPT, None, config.merge(once))
+    if output.stop_reason in ("model_length", "content_filter"):
+        raise Outage(f"it rejects even a trivial request: {output.error or output.completion}")

@@ -14,23 +14,37 @@ from timeanchor.cli.compare.running import Advance
 
 SECONDS_BETWEEN_LINES = 30
 
+console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+
 
 class _Warnings(logging.Handler):
-    """With its display off, Inspect shows no warning, and ours matter to the scores."""
+    """With its display off, Inspect shows no warning, and they matter to the scores."""
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self) -> None:
         super().__init__(logging.WARNING)
-        self._console, self._shown = console, set[str]()
+        self._shown = set[str]()
 
     def emit(self, record: logging.LogRecord) -> None:
         if (message := record.getMessage()) not in self._shown:
             self._shown.add(message)
-            self._console.print(message, soft_wrap=True)
+            console.print(message, soft_wrap=True)
+
+
+@contextmanager
+def showing_warnings() -> Iterator[None]:
+    # Inspect's own logger does not pass its records on.
+    handler, root, inspects = _Warnings(), logging.getLogger(), logging.getLogger("inspect_ai")
+    earlier, root.handlers = root.handlers, [handler]
+    inspects.addHandler(handler)
+    try:
+        yield
+    finally:
+        root.handlers = earlier
+        inspects.removeHandler(handler)
 
 
 @contextmanager
 def showing_progress(ledgers: Sequence[Ledger]) -> Iterator[Advance]:
-    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
     name = TextColumn("{task.description}", markup=False)
     columns = (name, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
@@ -50,10 +64,5 @@ def showing_progress(ledgers: Sequence[Ledger]) -> Iterator[Advance]:
             done = min(total, sum(bar.completed for bar in bars.tasks))
             console.print(f"{done:,.0f} of {total:,.0f} samples. Now: {arm.label}", soft_wrap=True)
 
-    handler, root = _Warnings(console), logging.getLogger()
-    earlier, root.handlers = root.handlers, [handler]
-    try:
-        with bars:
-            yield advance
-    finally:
-        root.handlers = earlier
+    with bars:
+        yield advance

@@ -13,7 +13,7 @@ from timeanchor.cli.compare.ledger import ARM_KEY, Ledger
 from timeanchor.cli.compare.loading import load_model
 from timeanchor.cli.compare.preflight import try_back_ends
 from timeanchor.cli.report.logs import ARM_NAME
-from timeanchor.solvers.asking.calls import MOST_RETRIES
+from timeanchor.solvers.asking.settings import MOST_RETRIES
 from timeanchor.solvers.ns_mater.workshop import Inheritance, inheriting
 
 # Each request has had its own retries by then. A second go mends what broke only once.

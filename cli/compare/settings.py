@@ -1,7 +1,7 @@
 """What a comparison is asked to do, from flags or a YAML file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -20,6 +20,8 @@ from pydantic import (
 from timeanchor.cli.compare.spending import Budget, Price
 from timeanchor.errors import InputError, faults
 from timeanchor.files.yaml_file import YAML_SUFFIXES, read_yaml
+from timeanchor.flags import check_pairs
+from timeanchor.solvers.asking.settings import check_settings
 
 PAPERS = Path(__file__).with_name("papers")
 LIMITS = ("epochs", "token_limit", "time_limit", "working_limit", "message_limit", "max_samples")
@@ -66,6 +68,7 @@ class Shared(BaseModel):
             config = GenerateConfig(**{k: v for k, v in self.options.items() if k not in LIMITS})
         except ValidationError as error:
             raise ValueError(faults(error)) from None
+        check_settings(config.model_dump())
         # 0, 0.0 and "0" are one temperature, and must name one arm.
         self.options.update(config.model_dump(include=set(self.options)))
         return self
@@ -119,8 +122,9 @@ def shipped_names() -> list[str]:
     return sorted(path.stem for path in PAPERS.glob("*.yaml"))
 
 
-def read_pairs(flag: str, pairs: Iterable[str]) -> dict[str, Any]:
+def read_pairs(flag: str, pairs: Sequence[str]) -> dict[str, Any]:
     """Read `name=value` as Inspect does, with each value as YAML."""
+    check_pairs(flag, pairs)
     found = {}
     for pair in pairs:
         name, equals, text = pair.partition("=")

@@ -55,7 +55,8 @@ class ItemSet:
     task: str
     version: str
     task_args: dict[str, Any]
-    digests: dict[str | int, str] = field(default_factory=dict)
+    digests: dict[str | int, str]
+    reading: int
     arms: list[Arm] = field(default_factory=list)
     title: str = ""
 
@@ -78,7 +79,7 @@ def item_sets(runs: Iterable[Run]) -> list[ItemSet]:
     for run in runs:
         digests = {record.id: record.digest for record in run.records}
         args = {k: v for k, v in run.task_args.items() if k not in SELECTING}
-        own = ItemSet(run.task, run.version.partition("-")[0], args, digests)
+        own = ItemSet(run.task, run.version.partition("-")[0], args, digests, run.reading)
         home = next((known for known in sets if _same_items(known, own)), own)
         if home is own:
             sets.append(own)
@@ -100,7 +101,7 @@ def spelled(values: Mapping[str, Any]) -> str:
 
 
 def _same_items(a: ItemSet, b: ItemSet) -> bool:
-    if (a.task, a.version) != (b.task, b.version):
+    if (a.task, a.version, a.reading) != (b.task, b.version, b.reading):
         return False
     if a.task_args != b.task_args:
         # One file can be named in two ways.
@@ -133,7 +134,7 @@ def _name_arms(arms: Sequence[Arm]) -> None:
         args = spelled(dict(sorted(arm.run.solver_args.items())))
         arm.method = arm.run.name or (f"{arm.run.solver}({args})" if args else arm.run.solver)
     for alike in _grouped(arms, [arm.label for arm in arms]):
-        settings = [arm.run.solver_args | arm.run.settings for arm in alike]
+        settings = [arm.run.solver_args | arm.run.sent for arm in alike]
         for arm, own in zip(alike, _differences(settings), strict=True):
             arm.method += f" [{own}]" if own else ""
     for alike in _grouped(arms, [arm.label for arm in arms]):

@@ -1,13 +1,16 @@
 """Putting a report together from item sets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from timeanchor.cli.report import papers, tables
-from timeanchor.cli.report.arms import ItemSet, spelled
+from timeanchor.cli.report.arms import Arm, ItemSet, spelled
 from timeanchor.cli.report.document import Report, Row, Section, Table
 from timeanchor.cli.report.failures import failures
 from timeanchor.cli.report.layouts import task_tables
+from timeanchor.cli.report.logs import CARRIED
+from timeanchor.scorers.trace import ESTIMATED
 
+NOTED = ("blocked", "truncated", "text_fallback", "agent_failed", "unverified_program")
 SEVERAL_SETS = (
     "These logs differ in their task, its version or their items. Each item set has its own "
     "section, and nothing is pooled or paired across sections."
@@ -57,14 +60,26 @@ def _notes(items: ItemSet) -> list[str]:
             notes.append(f"{arm.label} joins {len(arm.runs)} logs that hold different samples.")
         problems = {
             "errored": len(arm.records) - len(arm.scored),
-            **{
-                key: sum(record.scores.get(key, 0) for record in arm.scored)
-                for key in ("truncated", "text_fallback", "agent_failed", "unverified_program")
-            },
+            **{key: sum(record.scores.get(key, 0) for record in arm.scored) for key in NOTED},
         }
         if listed := ", ".join(f"{n:,.0f} {key}" for key, n in problems.items() if n):
             notes.append(f"{arm.label}: of {len(arm.records):,} samples, {listed}.")
+        notes += [f"{arm.label}: {note}" for note in _cautions(arm)]
     return notes
+
+
+def _cautions(arm: Arm) -> Iterator[str]:
+    if all(record.scores.get("blocked") for record in arm.scored):
+        yield "every sample was blocked, so these rates say nothing about the model."
+    for name, fate in arm.run.unsent.items():
+        yield f"{name} was {fate} by the client."
+    if count := sum(ESTIMATED in record.scores for record in arm.scored):
+        yield f"{count:,} samples came with no usage figures, so their tokens are estimates."
+    if count := sum(CARRIED in record.groups for record in arm.scored):
+        yield (
+            f"{count:,} samples were answered under an earlier release, with its prompts, and "
+            "scored again."
+        )
 
 
 def _settings(items: ItemSet) -> Table:
@@ -73,7 +88,7 @@ def _settings(items: ItemSet) -> Table:
         [
             arm.label,
             f"{arm.run.solver}({spelled(arm.run.solver_args)})",
-            spelled(arm.run.settings) or "the back end's defaults",
+            spelled(arm.run.sent) or "the back end's defaults",
             ", ".join(str(run.path) for run in arm.runs),
         ]
         for arm in items.arms

@@ -9,18 +9,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from inspect_ai.log import EvalLog, read_eval_log
+from inspect_ai.log import EvalLog, read_eval_log, read_eval_log_sample
 from inspect_ai.scorer import value_to_float
 
+from timeanchor.cli.report.sent import SPELLINGS, unsent
 from timeanchor.cli.report.summaries import Summary, is_finished, read_summaries
+from timeanchor.scorers.trace import ESTIMATED, READING
 from timeanchor.seeding import digest
-from timeanchor.solvers.asking.calls import DELIVERY
 from timeanchor.solvers.asking.default_model import NO_MODEL
+from timeanchor.solvers.asking.settings import DELIVERY
 
+CARRIED = "carried_from"
+"""In a sample's metadata: the task version under which its reply was written."""
 OUR_SCORERS = ("timeconfqa_", "unseentimeqa_", "yaml_", "cost")
 GROUPS = (
     *("type", "disturb_class", "complexity", "answer_type", "evidence"),
-    *("level", "question_type", "split", "depth"),
+    *("level", "question_type", "split", "depth", CARRIED),
 )
 LIMITS = ("token_limit", "time_limit", "working_limit", "message_limit", "turn_limit", "cost_limit")
 # Reports get published.
@@ -50,6 +54,8 @@ class Run:
     path: Path
     task: str
     version: str
+    reading: int
+    """How replies were read. For a plugin's task, this changes while its version does not."""
     task_args: dict[str, Any]
     name: str
     """What a comparison called this arm, if anything."""
@@ -59,6 +65,13 @@ class Run:
     settings: dict[str, Any]
     """All else that can change a score: roles, temperature, limits."""
     records: list[Record]
+    unsent: dict[str, str]
+    """What became of each setting that the client did not send as given."""
+
+    @property
+    def sent(self) -> dict[str, Any]:
+        notes = {k: f"{fate} ({self.settings[k]} was asked for)" for k, fate in self.unsent.items()}
+        return self.settings | notes
 
 
 class Skipped(NamedTuple):
@@ -119,6 +132,7 @@ def _run(path: Path, log: EvalLog, records: list[Record]) -> Run:
         path=path,
         task=spec.task.removeprefix("timeanchor/"),
         version=str(spec.task_version),
+        reading=next(((spec.metadata or {}).get(key, 1) for key in READING), 1),
         task_args=spec.task_args,
         name=(spec.metadata or {}).get(ARM_NAME, ""),
         model="" if spec.model == NO_MODEL else spec.model,
@@ -126,7 +140,21 @@ def _run(path: Path, log: EvalLog, records: list[Record]) -> Run:
         solver_args={k: v for step in steps for k, v in (step.params_passed or {}).items()},
         settings={name: value for name, value in settings.items() if not SECRET.search(name)},
         records=records,
+        unsent=_unsent(settings, records, spec.model),
     )
+
+
+def _unsent(settings: Mapping[str, Any], records: list[Record], model: str) -> dict[str, str]:
+    """A client treats every request alike, so the busiest sample and the coder's speak for all."""
+    if not any(name.rpartition(".")[2] in (*SPELLINGS, "batch") for name in settings):
+        return {}
+    found: dict[str, str] = {}
+    for key in ("calls", "synthesis_calls"):
+        record = max(records, key=lambda record: record.scores.get(key, 0))
+        if key == "calls" or record.scores.get(key):
+            sample = read_eval_log_sample(record.log, record.id, record.epoch)
+            found |= unsent(settings, sample, model)
+    return found
 
 
 class _Pool:
@@ -163,7 +191,7 @@ def _record(summary: Summary, path: Path, pool: _Pool) -> Record:
         digest=sys.intern(str(about["digest"]) if ours else _text_digest(summary)),
         cluster=sys.intern(str(cluster or summary["id"])),
         groups=pool.share({k: about[k] for k in GROUPS if isinstance(about.get(k), str | int)}),
-        scores=_numbers(scores, summary),
+        scores=numbers(scores, summary),
         references=pool.share(references),
         log=path,
     )
@@ -176,17 +204,17 @@ def _text_digest(summary: Summary) -> str:
     return digest(text, summary["target"])
 
 
-def _numbers(scores: Mapping[str, Any], summary: Summary) -> dict[str, float]:
+def numbers(scores: Mapping[str, Any], summary: Summary) -> dict[str, float]:
     """Our scorers' keys under their own names, and anyone else's under the scorer's."""
-    numbers: dict[str, Any] = {}
+    found: dict[str, Any] = {}
     for name, score in scores.items():
         value = score["value"]
         if name.startswith(OUR_SCORERS) and isinstance(value, dict):
-            numbers |= value
+            found |= value | {ESTIMATED: (score.get("metadata") or {}).get(ESTIMATED)}
         elif isinstance(value, dict):
-            numbers |= {f"{name}/{k}": as_number(v) for k, v in value.items() if v is not None}
+            found |= {f"{name}/{k}": as_number(v) for k, v in value.items() if v is not None}
         elif not isinstance(value, list):
-            numbers[name] = as_number(value)
-    if numbers and "tokens" not in numbers:
-        numbers["tokens"] = sum(u["total_tokens"] for u in summary.get("model_usage", {}).values())
-    return {sys.intern(k): v for k, v in numbers.items() if v is not None and not math.isnan(v)}
+            found[name] = as_number(value)
+    if found and "tokens" not in found:
+        found["tokens"] = sum(u["total_tokens"] for u in summary.get("model_usage", {}).values())
+    return {sys.intern(k): v for k, v in found.items() if v is not None and not math.isnan(v)}

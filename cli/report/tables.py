@@ -20,13 +20,14 @@ from timeanchor.cli.report.statistics import difference_of, holm, numbered
 from timeanchor.scorers.cost import MEASURES, ONE_OFF
 from timeanchor.scorers.health import HEALTH
 from timeanchor.scorers.memory_stage import STAGES as MEMORY_STAGES
+from timeanchor.scorers.trace import ESTIMATED
 from timeanchor.scorers.unseentimeqa import STAGES as SCHEDULE_STAGES
 
 Column = Callable[[list[Record]], Cell | None]
 
 STAGES = [*MEMORY_STAGES, *SCHEDULE_STAGES]
 WARNINGS = ["unparsed", *HEALTH, "unverified_program"]
-NOT_RATES = {*MEASURES, *ONE_OFF, *STAGES, *HEALTH, "unverified_program"}
+NOT_RATES = {*MEASURES, *ONE_OFF, *STAGES, *HEALTH, "unverified_program", ESTIMATED}
 REFERENCES = {
     "oracle": "ceiling",
     "guess": "floor",

@@ -18,7 +18,8 @@ from inspect_ai.util import store_as, warn_once
 
 from timeanchor.scorers.reply import without_reasoning
 from timeanchor.scorers.trace import CallTrace
-from timeanchor.solvers.asking.calls import call_model, note_failure, was_cut_off, was_refused
+from timeanchor.solvers.asking.calls import call_model, note_failure, was_cut_off
+from timeanchor.solvers.asking.faults import ToolRefusal
 from timeanchor.solvers.asking.forms import F, as_text, as_tool, read_form, validate
 from timeanchor.solvers.markdown import plain
 
@@ -94,10 +95,7 @@ class _Request(Generic[F]):
             store_as(CallTrace).repairs += attempt > 0
             try:
                 output = await call_model(messages, offered, self.role)
-            except RuntimeError as error:
-                # If the tool was not the cause, the request without it raises the error again.
-                if not was_refused(error):
-                    raise
+            except ToolRefusal:
                 return await self._fall_back(None)
             # The `hf` provider takes any JSON in a reply for a call, to a tool named "unknown".
             calls = output.message.tool_calls or []
@@ -135,12 +133,17 @@ class _Request(Generic[F]):
         return None
 
     async def _fall_back(self, output: ModelOutput | None) -> F | None:
+        result = await self._read_or_ask(output)
+        # Counted only now, because a request may be rejected for its content and not its tool.
         store_as(CallTrace).text_fallbacks += 1
         warn_once(
             logger,
             "The back end ignored or rejected a tool, so the result was asked for as text "
             "(text_fallback in the summary). If it has no tools, -S tools=false saves calls.",
         )
+        return result
+
+    async def _read_or_ask(self, output: ModelOutput | None) -> F | None:
         text = without_reasoning(output.completion) if output else ""
         if output and was_cut_off(output):
             return self._salvage(text) or await self.by_text()

@@ -7,6 +7,7 @@ import click
 from inspect_ai.model import Model, get_model
 
 from timeanchor.errors import InputError
+from timeanchor.solvers.asking.back_end import guard
 from timeanchor.solvers.fit import MODEL_FREE
 
 logger = getLogger(__name__)
@@ -22,6 +23,9 @@ def task_model() -> str | None:
     A task is not told its solver, and must not load a model for one that uses none. Only under
     `inspect eval` can the solver's name be read, so only there is a default supplied.
     """
+    if _active_model() not in (None, NO_MODEL):
+        # Inspect's own solvers, such as generate, call the model directly.
+        guard(get_model())
     command = click.get_current_context(silent=True)
     if command is None or "solver" not in command.params or _active_model() != NO_MODEL:
         return None

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from types import NoneType
 from typing import Any, ClassVar, TypeVar, get_args
@@ -11,6 +12,8 @@ import json_repair
 from inspect_ai.tool import ToolInfo, ToolParams
 from inspect_ai.util import JSONSchema, json_schema
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from timeanchor.solvers.asking.outputs import encodable
 
 LONGEST_JSON = 40_000
 PLACEHOLDER = re.compile(r'"<(string|integer|number|boolean)\b')
@@ -26,11 +29,17 @@ class Part(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _absent_is_null(cls, data: object) -> object:
-        """Models leave out a null, and so do Inspect's logs."""
-        fields = cls.model_fields.items()
-        nullable = [name for name, field in fields if NoneType in get_args(field.annotation)]
-        return dict.fromkeys(nullable) | data if isinstance(data, dict) else data
+    def _as_models_write_it(cls, data: object) -> object:
+        """Models leave out a null, as Inspect's logs do, and put a list or an object in quotes."""
+        if not isinstance(data := _unquoted(data), dict):
+            return data
+        data = dict(data)
+        for name, field in cls.model_fields.items():
+            if NoneType in get_args(field.annotation):
+                data.setdefault(name, None)
+            if name in data and field.annotation not in (str, str | None):
+                data[name] = _unquoted(data[name])
+        return data
 
 
 class Form(Part):
@@ -73,10 +82,17 @@ def validate(form: type[F], arguments: object) -> F:
     if PLACEHOLDER.search(json.dumps(arguments)):
         raise ValueError("it still has a placeholder in angle brackets")
     try:
-        return form.model_validate(arguments)
+        return form.model_validate(encodable(arguments))
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:5])
         raise ValueError("; ".join(faults)) from None
+
+
+def _unquoted(value: object) -> object:
+    if isinstance(value, str) and (value.lstrip().startswith(("[", "{")) or value == "null"):
+        with suppress(ValueError, RecursionError):
+            return encodable(json.loads(value))
+    return value
 
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:

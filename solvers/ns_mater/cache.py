@@ -12,7 +12,8 @@ from pydantic import BaseModel, ValidationError
 from timeanchor.errors import InputError
 from timeanchor.files.download import cache_dir
 from timeanchor.files.text import write_text
-from timeanchor.solvers.asking.calls import DELIVERY
+from timeanchor.solvers.asking.internals import settings_of
+from timeanchor.solvers.asking.settings import DELIVERY
 
 logger = getLogger(__name__)
 
@@ -25,9 +26,7 @@ class CachedProgram(BaseModel):
 
 
 def cache_key(coder: Model, **shaping: object) -> str:
-    # Inspect has no public way to see the run's settings merged with the model's own, and a key
-    # without them would share a program between temperatures. A test pins this.
-    settings = coder._resolve_config(None).model_dump(exclude=DELIVERY, exclude_none=True)
+    settings = settings_of(coder).model_dump(exclude=DELIVERY, exclude_none=True)
     parts = [str(coder), coder.api.base_url, coder.model_args, settings, shaping]
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()[:32]
 

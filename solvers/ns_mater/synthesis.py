@@ -10,7 +10,9 @@ from inspect_ai.model import ChatMessageUser
 from inspect_ai.util import display_counter, span
 
 from timeanchor.logistics.cases import Case
+from timeanchor.solvers.asking.back_end import BROKEN
 from timeanchor.solvers.asking.calls import call_model, was_cut_off
+from timeanchor.solvers.asking.faults import Outage
 from timeanchor.solvers.asking.prompts import Prompts
 from timeanchor.solvers.markdown import code_block, table
 from timeanchor.solvers.ns_mater.program import (
@@ -71,6 +73,7 @@ class Synthesis:
     cases: Sequence[Case]
     rounds: int
     drafts: list[Draft] = field(default_factory=list)
+    blocks: int = 0
 
     async def finish(self) -> Draft:
         """The first draft that passes, or the best when the rounds run out."""
@@ -82,6 +85,14 @@ class Synthesis:
             async with span(f"Debugger, round {number}" if current else "Code generator"):
                 prompt = self._debug_prompt(current) if current else self._first_prompt()
                 output = await call_model([ChatMessageUser(content=prompt)], None, CODER, True)
+                if output.stop_reason == "content_filter":
+                    self.blocks += 1
+                    # No item is in these prompts, so a block of them all is no item's result.
+                    if self.blocks > min(self.rounds, 2) and self.blocks > len(self.drafts):
+                        raise Outage(
+                            f"{BROKEN}: the coder's provider blocks the request for a program: "
+                            f"{output.error}. Choose another with --model-role coder=MODEL."
+                        )
                 # Bare code that was cut off would pass for a whole program.
                 whole = "```" in output.completion or not was_cut_off(output)
                 code = extract_code(output.completion) if whole else None
