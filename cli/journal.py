@@ -8,6 +8,7 @@ from inspect_ai.model import GenerateConfig, Model
 
 from timeanchor.errors import InputError
 from timeanchor.files.download import cache_dir
+from timeanchor.scorers.output import final_reply
 
 
 class Journal:
@@ -32,10 +33,10 @@ class Journal:
             if not output.choices or output.stop_reason in ("max_tokens", "model_length"):
                 # Not kept, so that a run with a higher limit asks again.
                 self.truncated += 1
-                return output.completion
+                return final_reply(output)
             if key not in self._replies:
-                self._replies[key] = output.completion
-                self._append(key, output.completion)
+                self._replies[key] = final_reply(output)
+                self._append(key, final_reply(output))
         return self._replies[key]
 
     def _append(self, key: str, reply: str) -> None:

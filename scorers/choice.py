@@ -2,29 +2,52 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from timeanchor.facts.item import is_dont_know
 from timeanchor.names import words
-from timeanchor.scorers.reply import LONGEST_ANSWER, last_declaration, undecorated
+from timeanchor.scorers.reply import (
+    LONGEST_ANSWER,
+    QUOTATION_MARKS,
+    Declaration,
+    read_declared,
+    undecorated,
+)
 
+QUOTE = rf"(?:\s?[{QUOTATION_MARKS}])?"
 # A letter must be set off from what follows: "A man" and "D'Alema" name no option.
 LETTER_FIRST = re.compile(
-    r"""(?:(?:option|choice)\s+)? [(\["'“]* (?P<letter>[a-z]) (?P<rest>
-        ["'”]?\s*$ | ["'”]?\s*[)\].:,;(–—].* | \s+-\s.* | \s+\S.*
+    rf"""(?:(?:option|choice)\s+)? (?:[(\[（【{QUOTATION_MARKS}]\s?)* (?P<letter>[a-z]) (?P<rest>
+        {QUOTE}\s*$ | {QUOTE}\s*[)\].:,;(–—）】。].* | \s+-\s.* | \s+\S.*
     )""",
     re.I | re.S | re.X,
 )
-SET_OFF = re.compile(r"""["'”]?\s*(?:[)\].:,;(–—-]|(?:because|since)\b)""", re.I)
+SET_OFF = re.compile(rf"{QUOTE}\s*(?:[)\].:,;(–—）】。-]|(?:because|since)\b)", re.I)
 MINUS = re.compile(r"(?<!\w)[-\u2212](?=\d)")
 HEDGES = {"or", "either", "maybe", "perhaps", "possibly", "alternatively"}
 
 
+class Choice(NamedTuple):
+    letter: str | None
+    lenient: bool
+    """Whether the letter was read from anything but a marker followed by the bare letter."""
+
+
 def read_choice(reply: str, options: Mapping[str, str]) -> str | None:
     """The letter of the one option that the reply declares, or None."""
-    declared = last_declaration(reply)
-    if len(declared.text) > LONGEST_ANSWER:
-        return None
-    return match_option(declared.text, options, explained=declared.marked)
+    return declared_choice(reply, options).letter
+
+
+def declared_choice(reply: str, options: Mapping[str, str]) -> Choice:
+    """The option that the reply declares, and how strictly it does so."""
+
+    def read(declared: Declaration) -> str | None:
+        if len(declared.text) > LONGEST_ANSWER:
+            return None
+        return match_option(declared.text, options, explained=declared.marked)
+
+    letter, declared = read_declared(reply, read)
+    return Choice(letter, lenient=letter is not None and declared != (letter, "marker"))
 
 
 def match_option(answer: str, options: Mapping[str, str], explained: bool = False) -> str | None:
@@ -36,6 +59,10 @@ def match_option(answer: str, options: Mapping[str, str], explained: bool = Fals
         explained: Whether an explanation may follow the letter.
     """
     text = undecorated(answer)
+    # What looks like dressing may be the option's own: "$5" beside "5", or "A*".
+    verbatim = [own for own, option in options.items() if option == answer.removesuffix(".")]
+    if len(verbatim) == 1 and text != answer:
+        return verbatim[0]
     match = LETTER_FIRST.fullmatch(text)
     letter = match["letter"].upper() if match else None
     if match and letter in options and not words(match["rest"]):
@@ -44,6 +71,7 @@ def match_option(answer: str, options: Mapping[str, str], explained: bool = Fals
         # Punctuation is otherwise ignored, but -5 is not 5.
         signs = len(MINUS.findall(text))
         by_text = [own for own in by_text if len(MINUS.findall(options[own])) == signs]
+        by_text = [own for own in by_text if own in verbatim] or by_text
         return by_text[0] if len(by_text) == 1 else None
     if match is None or letter is None or letter not in options:
         # "Tony Blair (B)"
@@ -62,7 +90,8 @@ def _with_text(text: str, options: Mapping[str, str]) -> list[str]:
     return [
         letter
         for letter, option in options.items()
-        if said and (said == words(option) or (is_dont_know(option) and is_dont_know(text)))
+        if (said and said in (words(option), words(undecorated(option))))
+        or (is_dont_know(option) and is_dont_know(text))
     ]
 
 

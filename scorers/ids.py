@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from timeanchor.facts.item import is_dont_know
 from timeanchor.names import words
-from timeanchor.scorers.reply import last_declaration, undecorated
+from timeanchor.scorers.reply import Declaration, read_declared, undecorated
 
 # An id that the problem does not have is still an answer, and a wrong one.
 ID_SHAPE = re.compile(r"[lta]\d+(_\d+)*")
@@ -27,15 +27,25 @@ class Reading(NamedTuple):
 
 def read_ids(reply: str, known: Collection[str]) -> Reading:
     """The places and vehicles that the reply's last declaration names."""
-    declared = last_declaration(reply)
+
+    def answer(declared: Declaration) -> frozenset[str] | None:
+        reading = _reading(declared, known)
+        return frozenset(reading.ids) if reading.ids or reading.abstained else None
+
+    return _reading(read_declared(reply, answer)[1], known)
+
+
+def _reading(declared: Declaration, known: Collection[str]) -> Reading:
     text = undecorated(declared.text).lower()
     if is_dont_know(text) or words(text) in ABSTENTIONS:
-        return Reading([], abstained=True, strict=declared.marked)
+        return Reading([], abstained=True, strict=declared.form == "marker")
     tokens, known = re.findall(r"\w+", text), {name.lower() for name in known}
     ids = list(dict.fromkeys(t for t in tokens if t in known or ID_SHAPE.fullmatch(t)))
     if not declared.marked and not set(tokens) <= FILLER.union(ids):
         return Reading([])
+    if declared.form == "sentence" and "or" in tokens:
+        return Reading([])
     if DENIAL.search(text):
         ids = []
-    strict = declared.marked and re.split(r",\s*", declared.text) == ids
+    strict = declared.form == "marker" and re.split(r",\s*", declared.text) == ids
     return Reading(ids, declared=declared.text, strict=strict)

@@ -8,14 +8,14 @@ from inspect_ai.solver import TaskState
 from timeanchor.facts.item import EVIDENCE_KINDS, is_dont_know
 from timeanchor.facts.perturb import PERTURBATIONS
 from timeanchor.facts.questions import QUESTION_TYPES
-from timeanchor.scorers.choice import read_choice
+from timeanchor.scorers.choice import declared_choice, read_choice
 from timeanchor.scorers.health import HEALTH, diagnose
 from timeanchor.scorers.memory_stage import STAGES, failed_stage
 from timeanchor.scorers.metrics import by, sample_counts
+from timeanchor.scorers.output import final_reply
 from timeanchor.scorers.records import item_of
 from timeanchor.scorers.references import conflict_references
 from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.reply import last_declaration
 from timeanchor.scorers.trace import MemoryCheck
 
 OUTCOMES = {
@@ -53,7 +53,7 @@ def timeconfqa_outcome() -> Scorer:
 
     async def score(state: TaskState, target: Target) -> Score:
         options, drift = state.metadata["problem"]["options"], state.metadata.get("wrong_option")
-        letter = read_choice(state.output.completion, options)
+        letter = read_choice(final_reply(state.output), options)
         if letter is None:
             outcome, explanation = "unparsed", "The reply does not declare exactly one option."
         else:
@@ -73,9 +73,8 @@ def timeconfqa_diagnosis() -> Scorer:
     """Flag what a reader must know before trusting the outcome, and the stage that failed."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        reply, check = state.output.completion, state.store_as(MemoryCheck)
-        letter = read_choice(reply, state.metadata["problem"]["options"])
-        lenient = letter is not None and last_declaration(reply) != (letter, True)
+        reply, check = final_reply(state.output), state.store_as(MemoryCheck)
+        letter, lenient = declared_choice(reply, state.metadata["problem"]["options"])
         item = item_of(state)
         # The stages explain a missed conflict, and true evidence has none.
         traced = check.reported and item.evidence == "conflicting"

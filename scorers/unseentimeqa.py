@@ -13,6 +13,7 @@ from timeanchor.logistics.schedule import schedule
 from timeanchor.scorers.health import HEALTH, diagnose
 from timeanchor.scorers.ids import Reading, read_ids
 from timeanchor.scorers.metrics import by, sample_counts
+from timeanchor.scorers.output import final_reply
 from timeanchor.scorers.question_trace import QuestionTrace
 from timeanchor.scorers.references import plan_references
 from timeanchor.scorers.registry import with_short_name
@@ -71,7 +72,7 @@ def unseentimeqa_diagnosis() -> Scorer:
 
 
 def _read(state: TaskState) -> Reading:
-    return read_ids(state.output.completion, known_ids(Problem(**state.metadata["problem"])))
+    return read_ids(final_reply(state.output), known_ids(Problem(**state.metadata["problem"])))
 
 
 def _is_right(reading: Reading, target: Target) -> bool:

@@ -11,11 +11,14 @@ from pydantic import BaseModel
 
 from timeanchor.facts.item import is_dont_know
 from timeanchor.harness.matching import Matching, Pipeline
-from timeanchor.scorers.choice import read_choice
+from timeanchor.scorers.chat_markup import message_of
+from timeanchor.scorers.choice import declared_choice
+from timeanchor.scorers.closing_sentence import wavers
 from timeanchor.scorers.health import HEALTH, diagnose
 from timeanchor.scorers.metrics import sample_counts
+from timeanchor.scorers.output import final_reply, model_text
 from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.reply import last_declaration, undecorated, without_reasoning
+from timeanchor.scorers.reply import QUOTATION_MARKS, last_declaration, undecorated
 from timeanchor.scorers.timeconfqa import OUTCOMES
 
 MARKING = "marking"
@@ -87,46 +90,55 @@ def yaml_diagnosis() -> Scorer:
 
 def _readings(state: TaskState, target: Target, marking: Marking) -> list[Reading]:
     """One for each filter pipeline, or the only one of a multiple-choice question."""
-    # On a full context, the "reply" is the server's error message.
-    failed = not state.output.choices or state.output.stop_reason == "model_length"
-    reply, matching = "" if failed else state.output.completion, marking.matching
+    reply, matching = final_reply(state.output), marking.matching
     if matching is None:
         return [_choice(reply, target, marking)]
-    read = _declared if state.store_as(AnswerLine).requested else _filtered
+    read = _declared
+    if not state.store_as(AnswerLine).requested:
+        # lm_eval filters whatever was written before the token limit, so we do too.
+        read, reply = _filtered, model_text(state.output)
     expected = {"accuracy": list(target), "tad": marking.drift}
     return [read(reply, matching, pipeline, expected) for pipeline in matching.pipelines]
 
 
 def _choice(reply: str, target: Target, marking: Marking) -> Reading:
-    letter = read_choice(reply, marking.options)
+    letter, lenient = declared_choice(reply, marking.options)
     if letter is None:
         return Reading("unparsed")
     outcome = "idk" if is_dont_know(marking.options[letter]) else "other"
     outcome = "accuracy" if letter in target else "tad" if letter in marking.drift else outcome
-    return Reading(outcome, letter, lenient=last_declaration(reply) != (letter, True))
+    return Reading(outcome, letter, lenient)
 
 
 def _filtered(
     reply: str, matching: Matching, pipeline: Pipeline, expected: Mapping[str, list[str]]
 ) -> Reading:
     # A reply with no reasoning in it keeps its white space, which counts in the harness.
-    bare = without_reasoning(reply)
-    text = reply if bare == reply.strip() else bare
+    message = message_of(reply)
+    text = message.text.strip() if message.reasoning_ended else message.text
     return _judged(pipeline.read(matching.stopped(text)), matching, expected)
 
 
 def _declared(
     reply: str, matching: Matching, pipeline: Pipeline, expected: Mapping[str, list[str]]
 ) -> Reading:
-    text, marked = last_declaration(reply)
-    if not marked and "\n" in text:
+    text, form = last_declaration(reply)
+    if form == "bare" and "\n" in text:
         return Reading("unparsed")
     # The harness's targets often open with a space, which an answer line cannot keep.
     expected = {outcome: [own.strip() for own in texts] for outcome, texts in expected.items()}
-    spellings = text, undecorated(text), undecorated(text).removesuffix(".")
+    plain = undecorated(text).removesuffix(".")
+    unquoted = plain.strip(QUOTATION_MARKS).strip().removesuffix(".")
+    spellings = [text, undecorated(text), plain, unquoted]
+    if form == "sentence":
+        # The full stop is the sentence's, and any dressing before it may be the answer's own.
+        spellings.insert(0, text.removesuffix("."))
     readings = [_judged(pipeline.read(s, extracted=True), matching, expected) for s in spellings]
     best = next((reading for reading in readings if reading.outcome in expected), readings[0])
-    return best._replace(lenient=best.answer is not None and (not marked or best != readings[0]))
+    if form == "sentence" and best.outcome == "other" and wavers(plain):
+        return Reading("unparsed")
+    strict = form == "marker" and best == readings[0]
+    return best._replace(lenient=best.answer is not None and not strict)
 
 
 def _judged(answer: str | None, matching: Matching, expected: Mapping[str, list[str]]) -> Reading:

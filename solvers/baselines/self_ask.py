@@ -3,6 +3,7 @@
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from timeanchor.scorers.choice import read_choice
+from timeanchor.scorers.output import final_reply, model_text
 from timeanchor.scorers.registry import with_short_name
 from timeanchor.scorers.reply import last_declaration, without_reasoning
 from timeanchor.solvers.asking.prompts import Prompts, register_prompts
@@ -118,12 +119,13 @@ def self_ask(prompts: str | None = None) -> Solver:
         shown = {"problem": describe(problem), "format": answer_format(problem)}
         prompt = texts("chain", demonstrations=texts("demonstrations"), **shown)
         await conclude(state, "Self-questioner", prompt)
-        reply = state.output.completion
+        reply = final_reply(state.output)
         answered = last_declaration(reply).marked or read_choice(reply, problem.options)
         # On a full context, the reply is the server's error message, and no chain to finish.
         if answered or state.output.stop_reason == "model_length":
             return state
-        prompt = texts("finish", chain=without_reasoning(reply) or NOTHING, **shown)
+        chain = without_reasoning(model_text(state.output))
+        prompt = texts("finish", chain=chain or NOTHING, **shown)
         return await conclude_again(state, "Forced answer", prompt)
 
     return solve

@@ -7,6 +7,7 @@ from inspect_ai.model import ChatMessageUser
 from inspect_ai.solver import TaskState
 from inspect_ai.util import span
 
+from timeanchor.scorers.output import final_reply
 from timeanchor.scorers.reply import last_declaration
 from timeanchor.solvers.asking.calls import answer, note_failure, write
 from timeanchor.solvers.baselines.passages import NOTHING
@@ -32,7 +33,7 @@ async def conclude(state: TaskState, agent: str, prompt: str) -> TaskState:
     """The call whose reply is scored."""
     async with span(agent):
         await answer(state, prompt)
-        declared = last_declaration(state.output.completion)
+        declared = last_declaration(final_reply(state.output))
         note(agent, f"Declared: {declared.text}" if declared.marked else "No answer line.")
     return state
 

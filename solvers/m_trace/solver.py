@@ -11,6 +11,7 @@ from timeanchor.errors import InputError, flag
 from timeanchor.facts.timeline import Term
 from timeanchor.facts.years import LAST_YEAR
 from timeanchor.scorers.choice import read_choice
+from timeanchor.scorers.output import final_reply
 from timeanchor.scorers.registry import with_short_name
 from timeanchor.scorers.trace import MemoryCheck
 from timeanchor.solvers.asking.calls import answer
@@ -86,7 +87,7 @@ def mtrace(
         )
         async with span("Conflict-aware reasoner"):
             await answer(state, prompt)
-        letter = read_choice(state.output.completion, problem.options)
+        letter = read_choice(final_reply(state.output), problem.options)
         verdict = f"**The reasoner chose** {views.option_view(letter, problem.options)}."
         transcript().info(verdict, source="Verdict")
         return state

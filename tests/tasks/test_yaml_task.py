@@ -168,3 +168,28 @@ def test_check_says_what_was_read():
     with pytest.raises(InputError, match="has the type 'later'"):
         metadata = {"doc_to_evidence": "notes", "doc_to_type": "later"}
         describe_task(write_task(metadata=metadata, **CHOICE))
+
+
+def test_free_answers_are_read_as_open_models_write_them():
+    expected = {
+        "Al had left.\nSo the answer is **Bea Brook**.": "accuracy",
+        "Answer: The answer is «Bea Brook».": "accuracy",
+        '{"answer": "Bea Brook"}': "accuracy",
+        "\\[ \\text{Answer: Al Ash} \\]": "tad",
+        "Hm.\nThe answer is Cy Cedar.": "other",
+        "Hm.\nThe answer is Bea Brook or Al Ash.": "unparsed",
+        "ANSWER: Bea Brook\nThe answer is well attested.": "accuracy",
+    }
+    log, _ = answering([*expected, Cut("ANSWER: Bea Brook\nBut")], FREE, solver=solvers.cot())
+    assert outcomes(log) == [*expected.values(), "unparsed"]
+    assert ["lenient_read" in flags(sample) for sample in log.samples] == [True] * 5 + [False] * 3
+
+
+def test_a_tasks_own_filter_still_reads_a_cut_reply():
+    log, _ = answering([Cut("It is Bea Brook\nBut")], FREE)
+    assert outcomes(log) == ["accuracy"]
+
+
+def test_a_leaked_token_does_not_change_the_white_space_that_the_harness_counts():
+    log, _ = answering([" Bea Brook", " Bea Brook</s>"], {})
+    assert [sample.scores["yaml_outcome"].answer for sample in log.samples] == [" Bea Brook"] * 2

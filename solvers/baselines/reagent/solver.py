@@ -7,6 +7,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from timeanchor.errors import flag
 from timeanchor.facts.item import Problem
 from timeanchor.scorers.choice import read_choice
+from timeanchor.scorers.output import final_reply
 from timeanchor.scorers.registry import with_short_name
 from timeanchor.scorers.reply import without_reasoning
 from timeanchor.solvers.asking.prompts import Prompts, register_prompts
@@ -41,7 +42,7 @@ def reagent(tools: bool = True, prompts: str | None = None) -> Solver:
         note("Decomposer", "Sub-questions:", inquiry.sub_questions)
         await inquiry.work()
         await conclude(state, "Assembler", _assembly(problem, inquiry))
-        reply = state.output.completion
+        reply = final_reply(state.output)
         escalation = ESCALATION.search(without_reasoning(reply))
         if not (inquiry.may_escalate and escalation) or read_choice(reply, problem.options):
             return state
