@@ -46,11 +46,11 @@ def export(task: str, out: Path, pairs: tuple[str, ...], force: bool) -> None:
     name = one_of("TASK", task.removeprefix("timeanchor/"), list(TASKS))
     # Inspect takes seconds to import, and `timeanchor --help` does without it.
     from timeanchor import tasks
-    from timeanchor.cli.compare.loading import check_arguments
     from timeanchor.cli.compare.settings import read_pairs
+    from timeanchor.errors import check_names
 
     args, factory = read_pairs("-T", pairs), getattr(tasks, name)
-    check_arguments("task", factory, args)
+    check_names("task", factory, args)
     built = factory(**args)
     row = _conflict_row if name == "timeconfqa" else _plan_row
     rows = [{"id": s.id, "prompt": s.input, **row(s)} for s in built.dataset]

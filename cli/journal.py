@@ -9,6 +9,7 @@ from inspect_ai.model import GenerateConfig, Model
 from timeanchor.errors import InputError
 from timeanchor.files.download import cache_dir
 from timeanchor.scorers.output import final_reply
+from timeanchor.solvers.asking.calls import send, was_cut_off
 
 
 class Journal:
@@ -24,13 +25,8 @@ class Journal:
     async def reply(self, prompt: str, temperature: float, repeat: int = 0) -> str:
         key = json.dumps([prompt, temperature, repeat])
         if key not in self._replies:
-            # transformers refuses to sample at temperature 0; its greedy equivalent is one token.
-            greedy_hf = temperature == 0 and str(self.model).startswith("hf/")
-            config = (
-                GenerateConfig(top_k=1) if greedy_hf else GenerateConfig(temperature=temperature)
-            )
-            output = await self.model.generate(prompt, config=config)
-            if not output.choices or output.stop_reason in ("max_tokens", "model_length"):
+            output = await send(self.model, prompt, config=GenerateConfig(temperature=temperature))
+            if was_cut_off(output):
                 # Not kept, so that a run with a higher limit asks again.
                 self.truncated += 1
                 return final_reply(output)

@@ -63,8 +63,7 @@ async def _known_by_all(journals: Sequence[Journal], probes: list[Probe]) -> set
             raise
         except Exception as error:
             raise InputError(
-                f"{name} failed: {getattr(error, 'provider_message', None) or error}\n"
-                "Its replies so far are saved. Run the same command again to go on."
+                f"{error}\nIts replies so far are saved. Run the same command again to go on."
             ) from error
         cut = f" {journal.truncated:,} replies were cut off: raise --max-tokens."
         click.echo(

@@ -15,8 +15,8 @@ from timeanchor.errors import InputError
 from timeanchor.flags import repeated_flags
 
 # The last of these may stand, as when a script adds to a fixed command. None changes a score.
-OVERRIDABLE = ("--limit", "--log-dir", "--budget", "--timeout", "--ray", "--out", "--plots")
-OVERRIDABLE += ("--max-connections", "--max-samples", "--max-retries")
+OVERRIDABLE = {"--limit", "--log-dir", "--budget", "--timeout", "--ray", "--out", "--plots"}
+OVERRIDABLE |= {"--max-connections", "--max-samples", "--max-retries"}
 
 
 class Commands(click.Group):

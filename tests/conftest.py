@@ -3,6 +3,7 @@ import os
 import inspect_ai
 import pytest
 from hypothesis import settings
+from tenacity import wait_none
 
 from support.helpers import AUTHORS_ITEM, write_json
 from support.server import ModelServer
@@ -41,6 +42,7 @@ def shared_server():
 @pytest.fixture
 def server(shared_server, monkeypatch):
     shared_server.reset()
+    monkeypatch.setattr(inspect_ai.model.ModelAPI, "retry_wait", lambda self: wait_none())
     for name, value in shared_server.environment.items():
         monkeypatch.setenv(name, value)
     return shared_server
@@ -52,7 +54,7 @@ def run(tmp_path):
 
     def evaluate(solver, model=None, items=(AUTHORS_ITEM,), status="success", **options):
         task = timeconfqa(items=write_json(tmp_path / "items.json", list(items)))
-        (log,) = inspect_ai.eval(task, solver=solver, model=model, max_retries=0, **options)
+        (log,) = inspect_ai.eval(task, solver=solver, model=model, **{"max_retries": 0} | options)
         assert log.status == status, log.error
         return inspect_ai.log.read_eval_log(log.location, resolve_attachments=True)
 

@@ -16,9 +16,8 @@ from inspect_ai.model import (
 from inspect_ai.tool import ToolDef, ToolError, ToolParams
 from inspect_ai.util import store_as, warn_once
 
-from timeanchor.scorers.reply import without_reasoning
 from timeanchor.scorers.trace import CallTrace
-from timeanchor.solvers.asking.calls import call_model, note_failure, was_cut_off
+from timeanchor.solvers.asking.calls import call_model, note_failure, reply_text, was_cut_off
 from timeanchor.solvers.asking.faults import ToolRefusal
 from timeanchor.solvers.asking.forms import F, as_text, as_tool, read_form, validate
 from timeanchor.solvers.markdown import plain
@@ -119,7 +118,7 @@ class _Request(Generic[F]):
         for attempt in range(1 + MOST_REPAIRS):
             store_as(CallTrace).repairs += attempt > 0
             output = await call_model(messages, role=self.role)
-            text = without_reasoning(output.completion)
+            text = reply_text(output)
             if was_cut_off(output):
                 return self._salvage(text)
             try:
@@ -144,7 +143,7 @@ class _Request(Generic[F]):
         return result
 
     async def _read_or_ask(self, output: ModelOutput | None) -> F | None:
-        text = without_reasoning(output.completion) if output else ""
+        text = reply_text(output) if output else ""
         if output and was_cut_off(output):
             return self._salvage(text) or await self.by_text()
         try:

@@ -20,6 +20,7 @@ from inspect_ai.util import LimitExceededError, sample_limits, store_as, warn_on
 from tenacity import RetryError
 
 from timeanchor.errors import InputError
+from timeanchor.scorers.output import model_text
 from timeanchor.scorers.reply import without_reasoning
 from timeanchor.scorers.trace import SYNTHESIS, CallTrace
 from timeanchor.seeding import digest
@@ -116,8 +117,7 @@ async def write(prompt: str) -> str:
 
 def reply_text(output: ModelOutput) -> str:
     """What the model wrote, without its reasoning."""
-    # On a full context, the "reply" may be the server's error message.
-    return "" if output.stop_reason == "model_length" else without_reasoning(output.completion)
+    return without_reasoning(model_text(output))
 
 
 async def answer(state: TaskState, prompt: str) -> TaskState:

@@ -79,7 +79,7 @@ def test_a_full_context_is_a_truncated_sample(run, server):
     assert (outcome(sample), flags(sample)) == ("unparsed", {"truncated"})
 
 
-@pytest.mark.parametrize("status", [400, 401, 500])
+@pytest.mark.parametrize("status", [401, 404, 500])
 def test_an_outage_fails_the_log_and_a_retry_finishes_it(run, server, status):
     def respond(request):
         if "broken" in request.text:

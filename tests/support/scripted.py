@@ -18,6 +18,7 @@ CONFLICT = {
     "severity": 0.9,
 }
 RESULTS = {
+    "reply": {"text": "OK"},
     "submit_timeline": {
         "state_name": "Remembered premiers",
         "timeline": [
@@ -62,6 +63,7 @@ class Request:
     round_trip: int = 0
     temperature: float | None = None
     model: str | None = None
+    body: dict | None = None
 
     @property
     def text(self):

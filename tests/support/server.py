@@ -21,6 +21,26 @@ class Refusal(Exception):
         self.status = status
 
 
+class Raw(Exception):
+    """A reply exactly as given: JSON, text, or with None a dropped connection."""
+
+    def __init__(self, body, status=200):
+        self.body, self.status = body, status
+
+
+def completion(content=None, finish="stop", usage=True, **message):
+    """A chat completion that the server's own rules would never write."""
+    choice = {"index": 0, "finish_reason": finish}
+    choice["message"] = {"role": "assistant", "content": content, **message}
+    counts = {"prompt_tokens": 10, "completion_tokens": 10, "total_tokens": 20}
+    body = {"id": "1", "object": "chat.completion", "created": 0, "model": "m", "choices": [choice]}
+    return Raw(body | {"usage": counts if usage is True else usage})
+
+
+def error(status, message, **fields):
+    return Raw({"error": {"message": message, **fields}}, status)
+
+
 def need(condition, message):
     if not condition:
         raise Refusal(message)
@@ -165,10 +185,19 @@ class Handler(BaseHTTPRequestHandler):
             self.server.refusals.append(str(refusal))
             error = {"type": "invalid_request_error", "message": str(refusal)}
             status, reply = refusal.status, {"type": "error", "error": error}
-        streamed = status == 200 and body.get("stream")
-        data = (message_events(reply) if streamed else json.dumps(reply)).encode()
+        except Raw as raw:
+            status, reply = raw.status, raw.body
+        if reply is None:
+            return
+        if isinstance(reply, str):
+            kind, data = "text/html", reply.encode()
+        elif status == 200 and body.get("stream"):
+            kind, data = "text/event-stream", message_events(reply).encode()
+        else:
+            kind, data = "application/json", json.dumps(reply).encode()
         self.send_response(status)
-        self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
+        self.send_header("Content-Type", kind)
+        self.send_header("retry-after-ms", "1")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
@@ -205,4 +234,7 @@ class ModelServer(ThreadingHTTPServer):
         request = Request([text_of(m) for m in sent], tools[0]["name"] if tools else None)
         request.model, request.temperature = body["model"], body.get("temperature")
         self.requests.append(request)
-        return request.tool, self.respond(request)
+        request.body, reply = body, self.respond(request)
+        if isinstance(reply, Raw):
+            raise reply
+        return request.tool, reply

@@ -6,9 +6,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+from inspect_ai._cli.main import inspect as inspect_command
 from inspect_ai.log import list_eval_logs, read_eval_log
 
-from support.helpers import calls, command, metrics
+from support.helpers import ROOT, calls, command, metrics
 from support.scripted import well_behaved
 from support.server import Refusal
 from timeanchor import solvers
@@ -101,3 +103,40 @@ def test_the_default_model_really_runs():
     assert (log.status, log.eval.model) == ("success", default_model.DEFAULT_MODEL), result.stderr
     assert "SmolLM2" in result.stdout and "--limit" in result.stdout
     assert metrics(log)["timeconfqa_diagnosis"]["truncated"] == 1
+
+
+def inspect_eval(*args):
+    return CliRunner().invoke(inspect_command, ["eval", *args], catch_exceptions=False)
+
+
+@pytest.mark.parametrize("task", ["timeanchor/timeconfqa", str(ROOT / TASK_FILE)])
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--solver oracle -T magnitud=2", "no parameter 'magnitud'. It has: facts, items, n,"),
+        ("--solver oracle -T magnitude", "Write it as name=value"),
+        ("--solver oracle -T seed=1 -T seed=2", "-T seed is given twice"),
+        ("--solver guess -S sead=1", "no parameter 'sead'. It has: seed."),
+        ("--solver timeanchor/guess -S sead=1", "no parameter 'sead'. It has: seed."),
+        ("-S warn=true --model mockllm/model", "-S has no effect without --solver"),
+        ("--solver oracle --temperature nan", "temperature=nan is not valid"),
+        ("--solver oracle --max-tokens -5", "max_tokens=-5 is not valid"),
+    ],
+)
+def test_a_slip_in_the_command_stops_the_run(task, flags, message):
+    result = inspect_eval(task, "-T", "n=2", *flags.split())
+    assert result.exit_code == 1 and message in result.output
+    assert not list_eval_logs(os.environ["INSPECT_LOG_DIR"])
+
+
+def test_a_parameter_may_be_meant_for_another_task():
+    both = ["timeanchor/timeconfqa", "timeanchor/unseentimeqa"]
+    assert inspect_eval(*both, "--solver=oracle", "-Tn=1", "-Tsource=generated").exit_code == 0
+    assert len(list_eval_logs(os.environ["INSPECT_LOG_DIR"])) == 2
+
+
+def test_inspects_own_flag_given_twice_is_named(monkeypatch, caplog):
+    args = ["timeanchor/timeconfqa", "--solver=oracle", "-Tn=1", "--seed=1", "--seed", "2"]
+    monkeypatch.setattr(sys, "argv", ["inspect", "eval", *args])
+    inspect_eval(*args)
+    assert "--seed is given more than once. Only 2 is used." in caplog.text

@@ -1,0 +1,153 @@
+"""What users wrote and stored with each release keeps working."""
+
+import inspect
+import json
+import runpy
+import shutil
+from importlib import import_module
+from pathlib import Path
+
+import inspect_ai
+import pytest
+from inspect_ai.log import read_eval_log
+
+from support.comparing import A, cells, invoke, logs_in, paid, read_report
+from support.helpers import flags, metrics, outcome
+from support.scheduling import competent, stage
+from support.scripted import Script
+from timeanchor import solvers, tasks
+from timeanchor.cli.compare.preflight import PROMPT
+from timeanchor.cli.main import main
+from timeanchor.cli.report.document import Report
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/surface.json"))
+CONFLICTS = "compare timeconfqa -T items=items.jsonl --max-samples 1 --max-retries 0"
+WHERE = f"--model {A} --log-dir comparison --out now.json"
+
+
+@pytest.fixture(autouse=True, params=RELEASES, ids=lambda path: path.name)
+def surface(request, isolated, tmp_path, monkeypatch):
+    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+    monkeypatch.setenv("TIMEANCHOR_SANDBOX", "embedded")
+    monkeypatch.setenv("INSPECT_LOG_DIR", "new-logs")
+    return json.loads(Path("surface.json").read_text())
+
+
+def test_the_program_gives_what_it_gave(surface):
+    script = Script(lambda r: {"years": [{"year": 1965}]} if r.tool else "ANSWER: A")
+    assert runpy.run_path("program.py")["main"](script.model()) == surface["program"]
+
+
+def test_every_parameter_and_flag_is_still_there(surface):
+    for name, defaults in surface["parameters"].items():
+        module, _, function = name.rpartition(".")
+        now = inspect.signature(getattr(import_module(module), function)).parameters
+        assert defaults.items() <= {key: own.default for key, own in now.items()}.items(), name
+    for line, released in surface["flags"].items():
+        command = main
+        for word in line.split()[1:]:
+            command = command.commands[word]
+        assert set(released) <= {flag for own in command.params for flag in own.opts}, line
+
+
+def test_logs_give_the_report_that_they_gave():
+    stored = Report.model_validate_json(Path("report.json").read_text())
+    invoke("report logs --out now.json --out now.html")
+    now = Report.model_validate(read_report("now.json"))
+    assert now.format == stored.format and now.papers == stored.papers
+    for old, new in zip(stored.sections, now.sections, strict=True):
+        assert (new.title, new.failures) == (old.title, old.failures)
+        assert all(table in new.tables for table in old.tables)
+
+
+def test_logs_can_be_scored_again():
+    paths = sorted(Path("logs").glob("*.eval"))
+    assert len(paths) == 3
+    for log in map(read_eval_log, paths):
+        names = [scorer.name for scorer in log.eval.scorers]
+        scorers = [inspect_ai.util.registry_create("scorer", name) for name in names]
+        again = inspect_ai.score(log, scorers, model="none/none", action="overwrite")
+        for name, values in metrics(log).items():
+            assert values.items() <= metrics(again)[name].items()
+
+
+@pytest.mark.parametrize(
+    ("task", "args", "size"),
+    [
+        (tasks.timeconfqa, {"items": "items.jsonl"}, 8),
+        (tasks.timeconfqa, {"items": "known.jsonl"}, 4),
+        (tasks.timeconfqa, {"facts": "facts.tsv", "n": 8}, 8),
+        (tasks.unseentimeqa, {"source": "plans.jsonl"}, 2),
+    ],
+)
+def test_item_files_and_fact_tables_open_whole(task, args, size):
+    (log,) = inspect_ai.eval(task(**args), solver=solvers.oracle())
+    assert (len(log.samples), metrics(log)["accuracy"]["mean"]) == (size, 1)
+
+
+def test_prompts_folders_are_used(run):
+    for folder in Path("prompts").iterdir():
+        getattr(solvers, folder.name)(prompts=str(folder))
+    script = Script()
+    (sample,) = run(solvers.mtrace(prompts="prompts/mtrace"), script.model()).samples
+    assert (outcome(sample), flags(sample)) == ("accuracy", set())
+    opening = Path("prompts/mtrace/decompose.txt").read_text().partition("{")[0]
+    assert opening in script.sent_to("submit_steps")[0].text
+
+
+def test_the_cached_program_is_used():
+    script, task = Script(competent()), tasks.unseentimeqa(source="plans.jsonl")
+    (log,) = inspect_ai.eval(task, script.model(), solver=solvers.nsmater())
+    assert {s.store["ScheduleTrace:program"]["origin"] for s in log.samples} == {"cached"}
+    assert not {"generate", "debug"} & set(map(stage, script.requests))
+
+
+def test_stored_recall_replies_are_used():
+    script = Script()
+    script.model("memory")
+    invoke("build timeconfqa --facts facts.tsv --n 4 --known-by scripted/memory --out now.jsonl")
+    assert not script.requests
+    assert Path("now.jsonl").read_text() == Path("known.jsonl").read_text()
+
+
+def test_a_stopped_comparison_goes_on_and_pays_only_for_what_it_lacks(server):
+    before = {path: path.read_bytes() for path in Path("comparison").glob("*.eval")}
+    server.respond = lambda request: "ANSWER: C"
+    line = f"{CONFLICTS} --solver direct {WHERE}"
+    assert "measured" in invoke(line, "--dry-run")
+    assert "5 samples were answered under an earlier release" in invoke(line)
+    # One stored reply was a server's crash, and two items had not been run.
+    assert paid(server).total() == 3
+    (log,) = [log for log in logs_in("comparison") if log.eval.task_version != "1-A"]
+    order = [json.loads(line)["id"] for line in Path("items.jsonl").read_text().splitlines()]
+    samples = sorted(log.samples, key=lambda sample: order.index(sample.id))
+    answers = [sample.scores["timeconfqa_outcome"].answer for sample in samples]
+    assert answers == ["A", "B", None, None, "C", "D", "C", "C"]
+    assert list(map(flags, samples[1:4])) == [{"lenient_read"}, {"truncated"}, {"blocked"}]
+    (row,) = cells(read_report("now.json")["sections"][0], "results").values()
+    assert row["unparsed"]["value"] == 2 / 8
+    invoke(line)
+    assert paid(server).total() == 3
+    assert before == {path: path.read_bytes() for path in before}
+    assert not Path("comparison/in-progress").exists()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{CONFLICTS} --solver mtrace",
+        "compare unseentimeqa -T source=plans.jsonl --solver nsmater:seed=1",
+        "compare mine.yaml --solver cot",
+    ],
+)
+def test_a_finished_comparison_costs_nothing_and_can_be_extended(server, line):
+    invoke(f"{line} --limit 1 {WHERE}")
+    assert not server.requests
+    if "nsmater" in line:
+        server.respond = lambda request: "OK" if request.text == PROMPT else competent()(request)
+    invoke(f"{line} --limit 2 {WHERE}")
+    (row,) = cells(read_report("now.json")["sections"][0], "results").values()
+    assert row["items"]["value"] == 2
+    (log,) = [log for log in logs_in("comparison") if log.eval.task_version != "1-A"]
+    (new,) = [sample for sample in log.samples if "carried_from" not in sample.metadata]
+    assert paid(server).total() == new.scores["cost"].value["calls"]
