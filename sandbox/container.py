@@ -12,6 +12,7 @@ from typing import Any
 import docker
 from docker.errors import DockerException
 from docker.types import LogConfig
+from inspect_ai.util import SandboxUnavailableError
 
 from timeanchor.sandbox.backend import Outcome, WorkerLost
 from timeanchor.sandbox.image import Image
@@ -22,6 +23,8 @@ SERVER = Path(__file__).with_name("fork_server.py")
 # The margin is for the server, so that a program meets its own limit first and gets a MemoryError.
 CONTAINER_BYTES = MEMORY_BYTES + 128 * 2**20
 MAX_PROCESSES = 32
+# Under a read-only root, Podman mounts a writable tmpfs on each of these unless it is taken.
+TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/run")
 ABANDONED_SECONDS = 3600
 FRAME_HEADER = struct.Struct(">BxxxL")
 STDOUT = 1
@@ -74,6 +77,14 @@ class Container:
             reply = json.loads(self._read_reply())
         except (DockerException, OSError, ValueError) as error:
             raise WorkerLost(f"the container failed: {error}") from error
+        if "faults" in reply:
+            raise SandboxUnavailableError(
+                f"The container is not isolated, so no program was run: "
+                f"{'; '.join(reply['faults'])}. The engine added to the settings that it was "
+                "given, or ignored one. Remove such defaults from its configuration (for Podman, "
+                "containers.conf and mounts.conf), point DOCKER_HOST at another engine, or set "
+                "TIMEANCHOR_SANDBOX=embedded."
+            )
         self.reusable = reply.pop("clean")
         return Outcome(**reply)
 
@@ -144,6 +155,7 @@ def create(api: docker.APIClient, image: Image) -> str:
             network_mode="none",
             ipc_mode="none",
             read_only=True,
+            tmpfs=dict.fromkeys(TEMPORARY_FOLDERS, "ro"),
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
             mem_limit=CONTAINER_BYTES,

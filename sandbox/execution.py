@@ -15,7 +15,7 @@ from inspect_ai.util import (
 )
 
 from timeanchor.errors import whole_number
-from timeanchor.sandbox.limits import DEFAULT_SECONDS, OUTPUT_BYTES
+from timeanchor.sandbox.limits import DEFAULT_SECONDS, MOST_SECONDS, OUTPUT_BYTES
 from timeanchor.sandbox.provider import PYTHON, ProgramSandbox
 
 ERROR_CHARACTERS = 2000
@@ -50,7 +50,7 @@ class SandboxOutage(RuntimeError):
 
 async def run_python(code: str, timeout: int = DEFAULT_SECONDS) -> Execution:
     """Run a self-contained script. Its failure is a result; an outage raises `SandboxOutage`."""
-    whole_number("timeout", timeout, least=1)
+    whole_number("timeout", timeout, least=1, most=MOST_SECONDS)
     limit = min(OUTPUT_BYTES, SandboxEnvironmentLimits.MAX_EXEC_OUTPUT_SIZE - 1)
     flood = Execution("", f"The program printed more than {limit:,} bytes.")
     # A model's reply can hold half a surrogate pair, which no provider can send.

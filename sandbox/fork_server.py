@@ -27,6 +27,9 @@ PROGRAM = "program.py"
 PR_SET_DUMPABLE = 4
 TICK_SECONDS = 0.05
 CHUNK_BYTES = 65536
+IFF_UP = 1
+# These hold no files. Message queues are watched by `shared_state`.
+KERNEL_FILE_SYSTEMS = ("proc", "sysfs", "devpts", "mqueue")
 
 
 def main() -> None:
@@ -37,11 +40,68 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0):
         sys.exit("The fork server could not protect itself from programs.")
+    faults = isolation_faults()
+    while faults:
+        # As a reply, this cannot be lost in a race with the container's removal.
+        read_request()
+        send({"faults": faults})
     # Otherwise each fork copies our memory as soon as it collects garbage.
     gc.freeze()
     pristine = shared_state()
     while True:
         serve_one(pristine)
+
+
+def isolation_faults() -> list[str]:
+    """Where the engine left this container more open than was asked. It only reads its state."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    masks = [line.split()[1] for line in lines if line.startswith("Cap")]
+    faults = [f"{folder} is writable" for folder in writable_folders()]
+    faults += [f"the network interface {name} is up" for name in live_interfaces()]
+    if 0 in os.getresuid():
+        faults.append("it runs as root")
+    if any(int(mask, 16) for mask in masks):
+        faults.append("it has capabilities")
+    return faults
+
+
+def writable_folders() -> list[str]:
+    """The first that we could write to in each mount."""
+    found = []
+    # A later mount hides an earlier one at the same place.
+    mounts = [line.split() for line in Path("/proc/self/mounts").read_bytes().splitlines()]
+    for escaped, kind in {mount[1]: mount[2] for mount in mounts}.items():
+        # A space in a path is written as \040.
+        top = os.fsdecode(escaped.decode("unicode_escape").encode("latin-1"))
+        if kind.decode() in KERNEL_FILE_SYSTEMS or not os.access(top, os.X_OK):
+            continue
+        if os.statvfs(top).f_flag & os.ST_RDONLY:
+            continue
+        if top == "/":
+            return ["the root file system"]
+        found.append(first_writable(Path(top)))
+    return [str(folder) for folder in found if folder]
+
+
+def first_writable(top: Path) -> Path | None:
+    if top.is_dir() and os.access(top, os.W_OK):
+        return top
+    for parent, names, _ in os.walk(top):
+        # Other mounts get their own turn.
+        names[:] = [name for name in names if not os.path.ismount(Path(parent, name))]
+        for folder in (Path(parent, name) for name in names):
+            if not folder.is_symlink() and os.access(folder, os.W_OK):
+                return folder
+    return None
+
+
+def live_interfaces(folder: Path = Path("/sys/class/net")) -> list[str]:
+    """All but loopback. Some kernels put tunnels in every container, and leave them down."""
+    return sorted(
+        flags.parent.name
+        for flags in folder.glob("*/flags")
+        if flags.parent.name != "lo" and int(flags.read_text(), 16) & IFF_UP
+    )
 
 
 def serve_one(pristine: list[object]) -> None:
@@ -57,6 +117,10 @@ def serve_one(pristine: list[object]) -> None:
     os.close(out[0])
     os.close(err[0])
     reply["clean"] = shared_state() == pristine
+    send(reply)
+
+
+def send(reply: dict[str, Any]) -> None:
     unsent = memoryview(json.dumps(reply).encode() + b"\n")
     while unsent:
         unsent = unsent[os.write(1, unsent) :]

@@ -1,6 +1,7 @@
 """What one execution may use, on either back end."""
 
 DEFAULT_SECONDS = 10
+MOST_SECONDS = 1_000_000
 MEMORY_MIB = 512
 MEMORY_BYTES = MEMORY_MIB * 2**20
 OUTPUT_MIB = 2

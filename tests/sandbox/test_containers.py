@@ -3,11 +3,19 @@
 import os
 
 import anyio
+import docker
 import pytest
 from anyio.to_thread import run_sync
 
 from support.engine import containers_of, outage_of, results_of
-from timeanchor.sandbox import Execution, container, describe_sandbox, image, run_python
+from timeanchor.sandbox import (
+    Execution,
+    container,
+    describe_sandbox,
+    fork_server,
+    image,
+    run_python,
+)
 from timeanchor.sandbox.limits import MAX_WORKERS
 
 # A container's host name is its id.
@@ -25,6 +33,72 @@ def test_a_container_is_locked_down(engine):
     host = details["HostConfig"]
     assert (host["NetworkMode"], host["ReadonlyRootfs"], details["Mounts"]) == ("none", True, [])
     assert host["Memory"] == host["MemorySwap"] > 0 and host["PidsLimit"] > 0
+
+
+@pytest.mark.parametrize("folder", ["/tmp", "/var/tmp", "/run", "/dev/shm", "/dev", "/"])
+def test_a_program_can_leave_no_file(engine, folder):
+    (result,) = results_of(f"open('{folder}/note', 'x')")
+    assert "Errno" in result.error
+
+
+def loosen(monkeypatch, method, **settings):
+    """Make the engine seem to have defaults of its own."""
+    real = getattr(docker.APIClient, method)
+    monkeypatch.setattr(
+        docker.APIClient, method, lambda *args, **given: real(*args, **given | settings)
+    )
+
+
+@pytest.mark.parametrize(
+    ("method", "settings", "fault"),
+    [
+        ("create_host_config", {"tmpfs": {"/tmp": "rw,mode=1777"}}, "/tmp is writable"),
+        ("create_host_config", {"tmpfs": {"/my data": "rw,mode=1777"}}, "/my data is writable"),
+        ("create_host_config", {"ipc_mode": "private"}, "/dev/shm is writable"),
+        ("create_host_config", {"read_only": False}, "the root file system is writable"),
+        ("create_host_config", {"cap_add": ["CHOWN"]}, "it has capabilities"),
+        ("create_container", {"user": "0:0"}, "it runs as root"),
+    ],
+)
+def test_a_container_that_is_not_isolated_is_an_outage(
+    engine, monkeypatch, method, settings, fault
+):
+    loosen(monkeypatch, method, **settings)
+    said = outage_of("print(1)")
+    assert fault in said and "no program was run" in said and "TIMEANCHOR_SANDBOX=embedded" in said
+    assert containers_of(engine) == []
+
+
+def test_a_writable_folder_is_found_inside_a_mount(engine, monkeypatch, tmp_path):
+    (tmp_path / "mount" / "lock").mkdir(parents=True)
+    (tmp_path / "mount").chmod(0o755)
+    (tmp_path / "mount" / "lock").chmod(0o777)
+    loosen(monkeypatch, "create_host_config", binds=[f"{tmp_path / 'mount'}:/data:rw"])
+    assert "/data/lock is writable" in outage_of("print(1)")
+
+
+def test_only_an_interface_that_is_up_counts_as_a_network(tmp_path):
+    for name, flags in {"lo": "0x9", "tunl0": "0x80", "eth0": "0x1003"}.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "flags").write_text(f"{flags}\n")
+    assert fork_server.live_interfaces(tmp_path) == ["eth0"]
+
+
+@pytest.mark.parametrize("by_variable", [True, False])
+def test_the_engine_of_the_current_context_is_used(engine, monkeypatch, tmp_path, by_variable):
+    host = os.environ["DOCKER_HOST"]
+    (tmp_path / "config.json").write_text("{}" if by_variable else '{"currentContext": "mine"}')
+    docker.ContextAPI.create_context("mine", host=host)
+    if by_variable:
+        monkeypatch.setenv("DOCKER_CONTEXT", "mine")
+    monkeypatch.delenv("DOCKER_HOST")
+    # Otherwise the run would turn to the machine's own engine.
+    assert docker.ContextAPI.kwargs_from_context()["base_url"].endswith(host.partition("//")[2])
+
+    async def count():
+        return len(containers_of(engine))
+
+    assert results_of(WHERE, count)[1] == 1
 
 
 def test_one_container_starts_when_needed_stays_warm_and_goes(engine):
