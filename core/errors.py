@@ -1,6 +1,7 @@
 """The error for bad input, and the parameter checks that raise it."""
 
 import math
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,19 +35,26 @@ def some_of(name: str, value: object, valid: Sequence[str]) -> tuple[str, ...]:
     return tuple(v for v in valid if v in chosen)
 
 
-def whole_number(name: str, value: object, least: int | None = None) -> int:
-    """Return `value` if it is an integer, and no smaller than `least`."""
+def whole_number(
+    name: str, value: object, least: int | None = None, most: int | None = None
+) -> int:
+    """Return `value` if it is an integer from `least` to `most`."""
     if type(value) is not int or (least is not None and value < least):
         limit = "" if least is None else f" of at least {least}"
-        raise InputError(f"{name}={value!r} is not valid. Give a whole number{limit}.")
+        raise InputError(f"{name}={value!r:.200} is not valid. Give a whole number{limit}.")
+    if most is not None and value > most:
+        raise InputError(f"{name}={value} is past the limit. Give at most {most:,}.")
     return value
 
 
 def positive_number(name: str, value: object) -> float:
     """Return `value` if it is a finite number above zero."""
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
-        raise InputError(f"{name}={value!r} is not valid. Give a number above 0, such as 0.5 or 2.")
-    return float(value)
+        raise InputError(
+            f"{name}={value!r:.200} is not valid. Give a number above 0 in plain digits, "
+            "such as 0.5 or 2."
+        )
+    return float(min(value, sys.float_info.max))
 
 
 def flag(name: str, value: object) -> bool:

@@ -37,8 +37,9 @@ def sample_counts(keys: list[str]) -> Metric:
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
         values = [sample.score.as_dict() for sample in scores]
-        used = (key for key in keys if any(value[key] in (0, 1) for value in values))
-        return {key: float(sum(value[key] == 1 for value in values)) for key in used}
+        # A retry keeps the scores of an older version, which can lack a key.
+        used = (key for key in keys if any(value.get(key) in (0, 1) for value in values))
+        return {key: float(sum(value.get(key) == 1 for value in values)) for key in used}
 
     return compute
 

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Mapping
+from logging import getLogger
 from typing import Any, NamedTuple
 
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState
-from inspect_ai.util import StoreModel
+from inspect_ai.util import StoreModel, warn_once
 from pydantic import BaseModel
 
 from timeanchor.facts.item import is_dont_know
-from timeanchor.harness.matching import Matching, Pipeline
+from timeanchor.harness.matching import Matching, Pipeline, SlowRegex
 from timeanchor.scorers.choice import read_choice
 from timeanchor.scorers.health import HEALTH, diagnose
 from timeanchor.scorers.metrics import sample_counts
@@ -18,7 +19,10 @@ from timeanchor.scorers.registry import with_short_name
 from timeanchor.scorers.reply import last_declaration, undecorated, without_reasoning
 from timeanchor.scorers.timeconfqa import OUTCOMES
 
+logger = getLogger(__name__)
+
 MARKING = "marking"
+REGEX_TIMEOUT = "regex_timeout"
 NOT_FOUND = "[invalid]"
 """What task files customarily give a regex as its fallback."""
 
@@ -43,6 +47,8 @@ class Reading(NamedTuple):
     outcome: str
     answer: str | None = None
     lenient: bool = False
+    stopped: str | None = None
+    """Why a regex did not finish, if one did not."""
 
 
 def marking_of(metadata: Mapping[str, Any]) -> Marking | None:
@@ -69,14 +75,16 @@ def yaml_outcome() -> Scorer:
     return score
 
 
-@with_short_name(scorer(metrics=[sample_counts(HEALTH)]))
+@with_short_name(scorer(metrics=[sample_counts([*HEALTH, REGEX_TIMEOUT])]))
 def yaml_diagnosis() -> Scorer:
     """Flag what a reader must know before trusting the outcome."""
 
     async def score(state: TaskState, target: Target) -> Score:
         marking = Marking.model_validate(state.metadata[MARKING])
-        lenient = _readings(state, target, marking)[0].lenient
-        result = diagnose(state, lenient, stages={}, failed=None, traced=False)
+        readings = _readings(state, target, marking)
+        result = diagnose(state, readings[0].lenient, stages={}, failed=None, traced=False)
+        stopped = int(any(one.stopped for one in readings)) if marking.matching else math.nan
+        result.value = {**result.as_dict(), REGEX_TIMEOUT: stopped}
         if guesses := [x for x, text in marking.options.items() if not is_dont_know(text)]:
             chance = sum(letter in target for letter in guesses) / len(guesses)
             result.metadata = {"references": {"guess": chance}}
@@ -94,7 +102,19 @@ def _readings(state: TaskState, target: Target, marking: Marking) -> list[Readin
         return [_choice(reply, target, marking)]
     read = _declared if state.store_as(AnswerLine).requested else _filtered
     expected = {"accuracy": list(target), "tad": marking.drift}
-    return [read(reply, matching, pipeline, expected) for pipeline in matching.pipelines]
+    readings = []
+    for pipeline in matching.pipelines:
+        try:
+            readings.append(read(reply, matching, pipeline, expected))
+        except SlowRegex as error:
+            # An error would come back at every retry, and the run could never finish.
+            warn_once(
+                logger,
+                f"On a reply, {error}. Such replies are scored unparsed and counted as "
+                f"{REGEX_TIMEOUT}, so accuracy may be too low. Simplify it, and run again.",
+            )
+            readings.append(Reading("unparsed", stopped=str(error)))
+    return readings
 
 
 def _choice(reply: str, target: Target, marking: Marking) -> Reading:
@@ -139,6 +159,8 @@ def _judged(answer: str | None, matching: Matching, expected: Mapping[str, list[
 
 
 def _explained(reading: Reading) -> str:
+    if reading.stopped:
+        return f"The reply was not read, because {reading.stopped}."
     if reading.answer is None:
         return "No answer could be read from the reply."
     meaning = "a wrong answer" if reading.outcome == "other" else OUTCOMES[reading.outcome]

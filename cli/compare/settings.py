@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import yaml
 from inspect_ai.model import GenerateConfig
 from pydantic import (
     BaseModel,
@@ -19,10 +18,11 @@ from pydantic import (
 
 from timeanchor.cli.compare.spending import Budget, Price
 from timeanchor.errors import InputError, faults
-from timeanchor.files.yaml_file import YAML_SUFFIXES, read_yaml
+from timeanchor.files.yaml_file import YAML_SUFFIXES, parse_yaml, read_yaml
 
 PAPERS = Path(__file__).with_name("papers")
 LIMITS = ("epochs", "token_limit", "time_limit", "working_limit", "message_limit", "max_samples")
+MOST_EPOCHS = 10_000
 
 
 def _listed(value: object) -> object:
@@ -56,6 +56,8 @@ class Shared(BaseModel):
         for key, value in self.options.items():
             if key in LIMITS and value is not None and (type(value) is not int or value < 1):
                 raise ValueError(f"{key} is {value!r}. Give a whole number of at least 1")
+            if key == "epochs" and (value or 1) > MOST_EPOCHS:
+                raise ValueError(f"epochs is {value}. Give at most {MOST_EPOCHS:,}")
             if key not in (*LIMITS, *GenerateConfig.model_fields):
                 valid = ", ".join([*type(self).model_fields, *LIMITS])
                 raise ValueError(
@@ -123,12 +125,9 @@ def read_pairs(flag: str, pairs: Iterable[str]) -> dict[str, Any]:
     found = {}
     for pair in pairs:
         name, equals, text = pair.partition("=")
-        try:
-            found[name.strip().replace("-", "_")] = yaml.safe_load(text)
-        except yaml.YAMLError:
-            equals = ""
         if not equals:
             raise InputError(f"{flag} {pair!r} cannot be read. Write it as name=value.")
+        found[name.strip().replace("-", "_")] = parse_yaml(text, f"The value of {flag} {name}")
     return found
 
 

@@ -25,8 +25,8 @@ from timeanchor.scorers.unseentimeqa import STAGES as SCHEDULE_STAGES
 Column = Callable[[list[Record]], Cell | None]
 
 STAGES = [*MEMORY_STAGES, *SCHEDULE_STAGES]
-WARNINGS = ["unparsed", *HEALTH, "unverified_program"]
-NOT_RATES = {*MEASURES, *ONE_OFF, *STAGES, *HEALTH, "unverified_program"}
+WARNINGS = ["unparsed", *HEALTH, "unverified_program", "regex_timeout"]
+NOT_RATES = {*MEASURES, *ONE_OFF, *STAGES, *HEALTH, "unverified_program", "regex_timeout"}
 REFERENCES = {
     "oracle": "ceiling",
     "guess": "floor",

@@ -30,6 +30,8 @@ MIX = {
     "after_first": {"forward": 149, "backward": 153, "mixed": 59, "timeline": 68},
 }
 DEFAULT_SIZE = 1838
+# The facts run out long before this, so a huge `n` is a way to ask for every item.
+MOST_ITEMS = 10**18
 EVIDENCE_CHOICES = (*EVIDENCE_KINDS, "all")
 
 Cell = tuple[str, str]
@@ -62,7 +64,7 @@ def build_items(
 
     The parameters are the `timeconfqa` task's, and `narrow`, which chooses the facts to build from.
     """
-    whole_number("n", n, least=1)
+    whole_number("n", n, least=1, most=MOST_ITEMS)
     whole_number("seed", seed)
     positive_number("magnitude", magnitude)
     one_of("evidence", evidence, EVIDENCE_CHOICES)

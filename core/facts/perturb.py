@@ -17,13 +17,15 @@ PATTERNS = {
 
 # A future date would give the false fact away. The year is fixed so that items never change.
 PRESENT = 2025
+LARGEST_MAGNITUDE = 10_000
 
 
 def shift_bound(terms: Sequence[Term], magnitude: float) -> int:
     """The most years that a date may move."""
     first, last = span(terms)
     years = 6 if last - first < 20 else 15 if last - first <= 50 else 20
-    return max(1, int(years * magnitude))
+    # The calendar stops a date long before this, so a larger magnitude moves it no further.
+    return max(1, int(years * min(magnitude, LARGEST_MAGNITUDE)))
 
 
 def shift(

@@ -1,7 +1,8 @@
-"""YAML files that hold one mapping of plain data."""
+"""Plain data in YAML: a file that holds one mapping, or a single value."""
 
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -10,10 +11,52 @@ from timeanchor.files.text import read_text
 
 YAML_SUFFIXES = (".yaml", ".yml")
 LARGEST_YAML = 2_000_000
+# A few lines of aliases can stand for gigabytes. No file without them reaches this.
+LARGEST_EXPANDED = 2 * LARGEST_YAML
+DEEPEST = 50
+# Reading 1:2:3:… in base 60 takes quadratic time.
+LONGEST_INTEGER = 1000
+TOO_DEEP = f"values are nested past the limit of {DEEPEST} levels. Flatten them"
 NO_TAGS = "{tag} is not supported, as no code is run. Write a plain value"
 
 
+class _Extent(NamedTuple):
+    """A value with its aliases written out: its characters plus its parts, and its levels."""
+
+    size: int
+    depth: int
+
+
 class _Loader(yaml.SafeLoader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._extents: dict[yaml.Node, _Extent] = {}
+
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        is_alias = self.check_event(yaml.AliasEvent)
+        node = super().compose_node(parent, index)
+        if not is_alias:
+            self._extents[node] = self._measure(node)
+        elif node not in self._extents:
+            raise _fault("this value holds an alias of itself. Remove the alias", node)
+        return node
+
+    def _measure(self, node: yaml.Node) -> _Extent:
+        if isinstance(node, yaml.ScalarNode):
+            if node.tag.endswith(":int") and len(node.value) > LONGEST_INTEGER:
+                raise _fault(f"a number is past the limit of {LONGEST_INTEGER:,} digits", node)
+            return _Extent(1 + len(node.value), 0)
+        inner = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+        parts = [self._extents[part] for part in inner]
+        size = 1 + sum(part.size for part in parts)
+        depth = 1 + max((part.depth for part in parts), default=0)
+        if size > LARGEST_EXPANDED:
+            limit = f"the limit of {LARGEST_EXPANDED:,} characters"
+            raise _fault(f"aliases expand this value past {limit}. Use fewer", node)
+        if depth > DEEPEST:
+            raise _fault(TOO_DEEP, node)
+        return _Extent(size, depth)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         # PyYAML keeps the last of two values without a word.
         seen = set()
@@ -38,15 +81,23 @@ def _refuse_tag(loader: yaml.SafeLoader, suffix: str, node: yaml.Node) -> None:
 _Loader.add_multi_constructor("!", _refuse_tag)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    text = read_text(path, LARGEST_YAML)
+def parse_yaml(text: str, source: str) -> Any:
+    """The one value that `text` spells. `source` names it in an `InputError`."""
     try:
-        found = yaml.load(text, _Loader)
+        return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: {error.problem}.") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid YAML: {error}.") from None
+        mark = error.problem_mark
+        line = f", line {mark.line + 1}" if mark and "\n" in text else ""
+        raise InputError(f"{source}{line}: {error.problem}.") from None
+    except RecursionError:
+        raise InputError(f"{source}: {TOO_DEEP}.") from None
+    # PyYAML lets Python's own errors through for values such as 2020-13-01 and `!!bool x`.
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, OverflowError) as error:
+        raise InputError(f"{source} is not valid YAML: {error}.") from None
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    found = parse_yaml(read_text(path, LARGEST_YAML), str(path))
     if not isinstance(found, dict) or not all(isinstance(key, str) for key in found):
         raise InputError(f"{path} holds no settings. Write them as lines of `name: value`.")
     return found

@@ -11,6 +11,7 @@ from timeanchor.errors import InputError, whole_number
 from timeanchor.harness.config import Row, TaskConfig, Wording
 from timeanchor.harness.evidence import evidence_of, question_of
 from timeanchor.harness.item import Item, are_letters, chosen, lettered
+from timeanchor.harness.matching import SlowRegex
 from timeanchor.harness.shots import HARNESS_SEED, Shots
 from timeanchor.harness.splits import load_split
 from timeanchor.harness.task_file import read_task_file
@@ -57,7 +58,7 @@ def build_items(path: Path, num_fewshot: int | None = None, seed: int = HARNESS_
 def _naming(path: Path, source: str, place: int) -> Iterator[None]:
     try:
         yield
-    except RowError as error:
+    except (RowError, SlowRegex) as error:
         raise InputError(f"{path}, on row {place + 1} of {source}: {error}.") from None
 
 

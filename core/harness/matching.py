@@ -2,9 +2,19 @@
 
 import re
 import string
-from typing import Annotated, Literal, Self
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from timeanchor.bounded import OverLimit, call_bounded
+
+REGEX_SECONDS = 1
+
+
+class SlowRegex(Exception):
+    """A task's regular expression was stopped, so what it would have found is not known."""
 
 
 class Strict(BaseModel):
@@ -16,12 +26,29 @@ class Strict(BaseModel):
 def _compiles(pattern: str) -> str:
     try:
         re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"{pattern!r} is not a regular expression ({error})") from None
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"{pattern!r:.200} is not a regular expression ({error})") from None
     return pattern
 
 
 Pattern = Annotated[str, AfterValidator(_compiles)]
+
+
+def _run(function: Callable[..., Any], pattern: str, *args: str) -> Any:
+    """Call a function of `re`. Other engines have time limits, but do not always match alike."""
+    found = _attempt(function, pattern, *args)
+    if isinstance(found, OverLimit):
+        raise SlowRegex(f"the regular expression {pattern!r:.200} {found}")
+    return found
+
+
+# Two scorers read each reply. They must agree, and should not both wait for the limit.
+@lru_cache(maxsize=1024)
+def _attempt(function: Callable[..., Any], *args: str) -> Any:
+    try:
+        return call_bounded(REGEX_SECONDS, function, *args)
+    except OverLimit as error:
+        return error
 
 
 class Regex(Strict):
@@ -32,7 +59,7 @@ class Regex(Strict):
     fallback: str | None = None
 
     def apply(self, text: str) -> str | None:
-        found = re.findall(self.regex_pattern, text)
+        found = _run(re.findall, self.regex_pattern, text)
         if not -len(found) <= self.group_select < len(found):
             return self.fallback
         chosen = found[self.group_select]
@@ -106,7 +133,7 @@ class Metric(Strict):
 
     def _reduced(self, text: str) -> str:
         for pattern in self.regexes_to_ignore or []:
-            text = re.sub(pattern, "", text)
+            text = _run(re.sub, pattern, "", text)
         ignored = string.punctuation * self.ignore_punctuation + string.digits * self.ignore_numbers
         return (text.lower() if self.ignore_case else text).translate(
             str.maketrans("", "", ignored)

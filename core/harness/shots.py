@@ -58,4 +58,5 @@ class Shots:
 
     def _usable(self, places: Sequence[int], row: Row, most: int) -> list[int]:
         rows = self.pool.rows
-        return list(islice((n for n in places if not self.skips_own_row or rows[n] != row), most))
+        usable = (n for n in places if not self.skips_own_row or rows[n] != row)
+        return list(islice(usable, min(most, len(places))))

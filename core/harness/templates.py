@@ -10,10 +10,15 @@ from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from timeanchor.bounded import OverLimit, call_bounded
 from timeanchor.harness.config import Choices, Row, Target
 
 LONGEST_TEXT = 5_000_000
 LARGEST_POWER_BITS = 10_000
+RENDER_SECONDS = 2
+LONGEST_INDEX = 100
+# Text and a few {{ column }}s cannot be slow, so they are spared the trip to a child process.
+PLAIN = re.compile(r"[^{]*(\{\{ *\w+ *\}\}[^{]*){0,50}")
 
 
 class RowError(ValueError):
@@ -64,13 +69,16 @@ def value_of(key: str, field: str, row: Row, constant: bool = False) -> Any:
         return row[field]
     if not constant and re.fullmatch(r"[\w-]+", field):
         raise RowError(f"{key}: there is no column {field!r}. {_columns(row)}")
+    if PLAIN.fullmatch(field):
+        return _rendered(key, field, row)
     try:
-        return _render(field, row)
-    except UndefinedError as error:
-        raise RowError(f"{key}: {error}. {_columns(row)}") from None
-    except Exception as error:
-        # A template can raise whatever Python's operators and string methods can.
-        raise RowError(f"{key}: {str(error).rstrip('.') or type(error).__name__}") from None
+        return call_bounded(RENDER_SECONDS, _rendered, key, field, row)
+    except OverLimit as error:
+        raise RowError(
+            f"{key}: the template {error}, which is the limit. Simplify its loops and regexes"
+        ) from None
+    except RecursionError:
+        raise RowError(f"{key}: the row is nested too deeply. Flatten it") from None
 
 
 def text_of(key: str, field: str, row: Row, constant: bool = False) -> str:
@@ -101,13 +109,25 @@ def target_of(key: str, field: Target, row: Row, has_choices: bool) -> Any:
     value = value_of(key, field, row, constant=has_choices)
     if field and field in row:
         return value
-    if has_choices and value.isdecimal():
+    if has_choices and value.isdecimal() and len(value) <= LONGEST_INDEX:
         return int(value)
     return _literal(value) if value.startswith("[") and value.endswith("]") else value
 
 
 def columns_in(field: str, row: Row) -> set[str]:
     return {field} if field in row else _variables(field) & row.keys()
+
+
+def _rendered(key: str, source: str, row: Row) -> str:
+    try:
+        return _render(source, row)
+    except UndefinedError as error:
+        raise RowError(f"{key}: {error}. {_columns(row)}") from None
+    except MemoryError:
+        raise
+    except Exception as error:
+        # A template can raise whatever Python's operators and string methods can.
+        raise RowError(f"{key}: {str(error).rstrip('.') or type(error).__name__}") from None
 
 
 def _render(source: str, row: Row) -> str:

@@ -18,6 +18,7 @@ from timeanchor.seeding import Dice, interleave
 DEFAULT_LEVELS = "hard_serial,hard_parallel"
 RULE_TEXTS = ("published", "complete")
 GENERATED_PER_STRATUM = 100
+MOST_GENERATED = 1_000_000
 
 
 class ItemSet(NamedTuple):
@@ -43,7 +44,7 @@ def build_items(
     whole_number("seed", seed)
     one_of("rules", rules, RULE_TEXTS)
     if n is not None:
-        whole_number("n", n, least=1)
+        whole_number("n", n, least=1, most=MOST_GENERATED if source == "generated" else None)
     if source == "generated":
         if splits:
             raise InputError("split= picks official files, so it cannot apply to source=generated.")

@@ -12,7 +12,11 @@ from inspect_ai.tool import ToolInfo, ToolParams
 from inspect_ai.util import JSONSchema, json_schema
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from timeanchor.bounded import OverLimit, call_bounded
+
 LONGEST_JSON = 40_000
+MOST_BLOCKS = 10
+REPAIR_SECONDS = 0.5
 PLACEHOLDER = re.compile(r'"<(string|integer|number|boolean)\b')
 
 
@@ -66,6 +70,8 @@ def read_form(form: type[F], text: str) -> F:
             return validate(form, candidate)
         except ValueError as error:
             faults.append(str(error))
+        except RecursionError:
+            faults.append("it is nested too deeply")
     raise ValueError(faults[0] if faults else "there is no JSON object in it")
 
 
@@ -82,11 +88,14 @@ def validate(form: type[F], arguments: object) -> F:
 def _objects(text: str) -> Iterator[dict[str, Any]]:
     """The JSON objects in fenced blocks and then in the whole text, last first."""
     fenced = re.findall(r"```(?:json)?(.*?)```", text, re.S)
-    for block in [*reversed(fenced), text]:
+    for block in [*reversed(fenced[-MOST_BLOCKS:]), text]:
         if "{" not in block:
             continue
         try:
-            parsed = json_repair.loads(block[block.index("{") :][:LONGEST_JSON])
+            parsed = _parsed(block[block.index("{") :][:LONGEST_JSON])
+        except OverLimit:
+            # The whole text holds this block too, and an earlier block may be only a draft.
+            raise ValueError("it is too far from JSON to be repaired") from None
         except (ValueError, RecursionError):
             continue
         for value in reversed(parsed if isinstance(parsed, list) else [parsed]):
@@ -94,6 +103,14 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
                 yield value
                 # A tool call written out as text wraps the result.
                 yield from (inner for inner in value.values() if isinstance(inner, dict))
+
+
+def _parsed(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        # A model that repeats itself can write text whose repair takes seconds per kilobyte.
+        return call_bounded(REPAIR_SECONDS, json_repair.loads, text)
 
 
 def _closed(schema: JSONSchema) -> JSONSchema:

@@ -12,6 +12,7 @@ from timeanchor.solvers.ns_mater.program import FUNCTION
 from timeanchor.solvers.ns_mater.workshop import Workshop
 
 CASE_SETS = ("curated", "random")
+MOST_ROUNDS = 10_000
 
 
 def open_workshop(
@@ -25,7 +26,7 @@ def open_workshop(
 ) -> Workshop:
     """The workshop that a solver's arguments describe. Equal arguments share cached programs."""
     one_of("cases", cases, CASE_SETS)
-    whole_number("rounds", rounds, least=0)
+    whole_number("rounds", rounds, least=0, most=MOST_ROUNDS)
     whole_number("seed", seed)
     verifying = variant != "no_verification"
     case_sets = {

@@ -12,6 +12,8 @@ from timeanchor.solvers.baselines.stages import conclude
 from timeanchor.solvers.fit import conflict_problem
 from timeanchor.solvers.prompt import answer_format
 
+MOST_TURNS = 10_000
+
 register_prompts("micro_act", default_prompts)
 
 
@@ -24,7 +26,7 @@ def micro_act(turns: int = 8, tools: bool = True, prompts: str | None = None) ->
         tools: Whether agents hand in results by tool call. False asks for JSON text.
         prompts: A folder of files that replace prompts.
     """
-    whole_number("turns", turns, least=1)
+    whole_number("turns", turns, least=1, most=MOST_TURNS)
     flag("tools", tools)
     texts = Prompts("micro_act", prompts)
 

@@ -1,0 +1,150 @@
+"""Calling a function whose cost is up to its input: a user's regex or template, or JSON repair.
+
+Python cannot interrupt such a call in every thread, so it runs in a child process, which the system
+ends at the limit. The child starts on first use, serves one call at a time, and exits when its
+input closes. It is no sandbox: it runs only our own functions and those of libraries.
+
+This file is also the child's script, and imports only the standard library so that it starts fast.
+"""
+
+import atexit
+import contextlib
+import faulthandler
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+MEMORY_MIB = 1024
+# On Windows, faulthandler's watchdog ends the process with status 1.
+OUT_OF_TIME = 1 if sys.platform == "win32" else -signal.SIGPROF
+
+T = TypeVar("T")
+
+
+class OverLimit(Exception):
+    """A call was stopped. The message says at which limit, as in "took more than 2 s"."""
+
+
+def call_bounded(seconds: float, function: Callable[..., T], *args: object) -> T:
+    """Return `function(*args)`, or raise what it raises. All of them must be fit to pickle.
+
+    Args:
+        seconds: Of processor time, so that a busy machine changes no result.
+        function: A module's own function.
+        args: Its arguments.
+
+    Raises:
+        OverLimit: The call took too much time or, on Linux, memory.
+    """
+    request = pickle.dumps((seconds, function, args))
+    with _lock:
+        child = _child()
+        assert child.stdin is not None and child.stdout is not None
+        try:
+            child.stdin.write(request)
+            child.stdin.flush()
+            result: T
+            result, error = pickle.load(child.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            status = child.wait()
+            _stop()
+            if status == OUT_OF_TIME:
+                raise OverLimit(f"took more than {seconds:g} s") from None
+            raise ChildProcessError(
+                f"The process for {function.__name__} ended with status {status}. "
+                "Check that the machine has memory to spare, and run again."
+            ) from None
+        except BaseException:
+            # After Ctrl-C, the next call would be handed this one's result.
+            _stop()
+            raise
+    if isinstance(error, MemoryError):
+        raise OverLimit(f"needed more than {MEMORY_MIB:,} MiB of memory")
+    if error is not None:
+        raise error
+    return result
+
+
+_lock = threading.Lock()
+# By the id of the parent, because a fork must not share its parent's child.
+_children: dict[int, subprocess.Popen[bytes]] = {}
+
+
+def _child() -> subprocess.Popen[bytes]:
+    if os.getpid() in _children and _children[os.getpid()].poll() is not None:
+        _stop()
+    if os.getpid() not in _children:
+        _children[os.getpid()] = subprocess.Popen(
+            [sys.executable, "-P", __file__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            # Out of reach of the terminal's Ctrl-C.
+            start_new_session=True,
+        )
+    return _children[os.getpid()]
+
+
+@atexit.register
+def _stop() -> None:
+    child = _children.pop(os.getpid(), None)
+    if child is not None:
+        child.kill()
+        child.communicate()
+
+
+def _serve() -> None:
+    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
+        seconds, function, args = pickle.load(sys.stdin.buffer)
+        try:
+            with _time_limit(seconds), _memory_limit():
+                reply = pickle.dumps((function(*args), None))
+        except Exception as error:
+            reply = pickle.dumps((None, error))
+        sys.stdout.buffer.write(reply)
+        sys.stdout.buffer.flush()
+
+
+@contextlib.contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    if sys.platform == "win32":
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        # The default action ends the process, even in the middle of one long operation.
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        if sys.platform == "win32":
+            faulthandler.cancel_dump_traceback_later()
+        else:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+@contextlib.contextmanager
+def _memory_limit() -> Iterator[None]:
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    held = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    limits = [held + MEMORY_MIB * 2**20, *(n for n in before if n != resource.RLIM_INFINITY)]
+    resource.setrlimit(resource.RLIMIT_AS, (min(limits), before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, before)
+
+
+if __name__ == "__main__":
+    _serve()
