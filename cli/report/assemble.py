@@ -10,7 +10,14 @@ from timeanchor.cli.report.layouts import task_tables
 from timeanchor.cli.report.logs import CARRIED
 from timeanchor.scorers.trace import ESTIMATED
 
-NOTED = ("blocked", "truncated", "text_fallback", "agent_failed", "unverified_program")
+NOTED = (
+    "blocked",
+    "truncated",
+    "text_fallback",
+    "agent_failed",
+    "unverified_program",
+    "regex_timeout",
+)
 SEVERAL_SETS = (
     "These logs differ in their task, its version or their items. Each item set has its own "
     "section, and nothing is pooled or paired across sections."

@@ -88,7 +88,7 @@ class BackEnd:
     last_answer: float = -math.inf
     _in_flight: int = 0
     _first_item: str | None = None
-    _notice_after: float = FIRST_NOTICE
+    _notices: int = 0
     _said: set[object] = field(default_factory=set)
     _tool_trials: int = 0
     _trial_lock: anyio.Lock = field(default_factory=anyio.Lock)
@@ -234,15 +234,16 @@ class BackEnd:
         if isinstance(attempt.result, ModelOutput):
             if not attempt.result.choices:
                 return Attempt(BadReply(f"the reply has no choices. {attempt.result.error or ''}"))
-            self.last_answer, self._notice_after = time.monotonic(), FIRST_NOTICE
+            self.last_answer, self._notices = time.monotonic(), 0
         return attempt
 
     async def _show_wait(self, start: float) -> None:
         """Say so while the back end answers nobody, at doubling intervals."""
         while True:
             await anyio.sleep(FIRST_NOTICE / 10)
-            if (silent := time.monotonic() - max(start, self.last_answer)) >= self._notice_after:
-                self._notice_after *= 2
+            silent = time.monotonic() - max(start, self.last_answer)
+            if silent >= FIRST_NOTICE * 2**self._notices:
+                self._notices += 1
                 logger.warning(f"Still waiting for {self}: no answer in {silent:.0f} seconds.")
 
 

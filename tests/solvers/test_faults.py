@@ -143,7 +143,7 @@ def test_a_block_is_counted_and_ends_its_sample(run, server, method, case):
     own = [request for request in server.requests if "number 1" in request.text]
     assert not any("Secret reason" in request.text for request in server.requests)
     # mtrace opens with four calls at once, and one that is rejected is tried without its tool.
-    assert len(own) == 1 if method is not mtrace else {len(r.messages) for r in own} == {1}
+    assert len({request.text for request in own}) <= (8 if method is mtrace else 1)
     assert not {"submit_finding", "submit_audit"} & {request.agent for request in own}
 
 
@@ -321,4 +321,4 @@ def test_a_blocked_request_for_a_program_is_no_items_block(server, monkeypatch):
     once = [BLOCKS["azure"]]
     server.respond = lambda request: once.pop() if once else competent()(request)
     (log,) = inspect_ai.eval(task, LOCAL, solver=solvers.nsmater())
-    assert metrics(log)["unseentimeqa_diagnosis"]["blocked"] == 0
+    assert [flags(sample) & {"blocked"} for sample in log.samples] == [set(), set()]

@@ -9,6 +9,7 @@ from support.helpers import reference_data
 from support.server import Refusal
 from timeanchor import solvers
 from timeanchor.cli.compare.estimate import SHAPES
+from timeanchor.cli.compare.preflight import PROMPT
 from timeanchor.cli.compare.settings import shipped_names
 from timeanchor.cli.report.logs import ARM_NAME
 
@@ -41,7 +42,7 @@ arms:
     assert {len(log.samples) for log in logs_in()} == {1}
     roles = {log.eval.metadata[ARM_NAME]: log.eval.model_roles for log in logs_in()}
     assert {arm: own["adjudicator"].model for arm, own in roles.items() if own} == {"judged": B}
-    assert [r.temperature for r in server.requests].count(0.75) == 1
+    assert [r.text == PROMPT for r in server.requests if r.temperature == 0.75] == [True, False]
 
 
 def test_a_setting_is_the_same_in_a_file_and_as_a_flag(server):
