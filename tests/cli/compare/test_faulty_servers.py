@@ -47,7 +47,7 @@ def test_one_server_with_every_fault_gives_the_right_counts(server):
     seen = Counter()
 
     def respond(request):
-        name = request.text.partition("#")[2].partition("?")[0]
+        name = request.text.partition("When, #")[2].partition("?")[0]
         seen[request.model, request.text] += 1
         if request.tool and request.model == "b":
             return error(500, "tools param requires --jinja flag")
