@@ -14,9 +14,9 @@ from timeanchor.cli.wikidata import wikidata
 from timeanchor.errors import InputError
 from timeanchor.flags import repeated_flags
 
-# The last of these may stand, as when a script adds to a fixed command. None changes a score.
-OVERRIDABLE = {"--limit", "--log-dir", "--budget", "--timeout", "--ray", "--out", "--plots"}
-OVERRIDABLE |= {"--max-connections", "--max-samples", "--max-retries"}
+# Given twice to `compare`, these look like a sweep. A second of any other flag may be meant to win.
+SWEPT = {"--temperature", "--top-p", "--seed", "--reasoning-effort", "--max-tokens", "--epochs"}
+SWEPT |= {"--model-base-url", "--token-limit", "--message-limit", "--time-limit", "--working-limit"}
 
 
 class Commands(click.Group):
@@ -30,8 +30,8 @@ class Commands(click.Group):
             inner, own = inner.commands.get(own[0]), own[1:]
         for flag, values in repeated_flags(inner, own).items() if inner else ():
             twice = f"{flag} is given more than once, as {' and '.join(values)}."
-            if flag not in OVERRIDABLE:
-                raise InputError(f"{twice} Keep one. To try several, run the command for each.")
+            if inner is compare and flag in SWEPT:
+                raise InputError(f"{twice} Keep one. To try several, name them as arms in a file.")
             click.echo(f"{twice} The last is used.", err=True)
         return name, command, rest
 

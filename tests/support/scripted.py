@@ -64,6 +64,7 @@ class Request:
     temperature: float | None = None
     model: str | None = None
     body: dict | None = None
+    schema: dict | None = None
 
     @property
     def text(self):
@@ -122,6 +123,7 @@ class ScriptedAPI(ModelAPI):
         # A request is one round trip later than the latest one that has been answered.
         request = Request(texts, tools[0].name if tools else None, self.script.answered + 1)
         request.temperature = config.temperature
+        request.schema = tools[0].parameters.model_dump(exclude_none=True) if tools else None
         self.script.requests.append(request)
         reply = self.script.respond(request)
         await anyio.sleep(0)

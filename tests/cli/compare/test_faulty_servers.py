@@ -143,13 +143,11 @@ def test_a_budget_binds_on_an_estimate_and_says_so(server):
         (f"{TASK} --price a=1,2 --price a=3,4", "--price a is given twice"),
         (f"{TASK} --temperature nan", "temperature=nan is not valid"),
         (f"{TASK} --max-tokens -5", "max_tokens=-5 is not valid"),
-        ("build timeconfqa --n 2 --n 3 --out x.jsonl", "--n is given more than once"),
     ],
 )
 def test_a_slip_in_the_flags_is_refused_before_any_call(server, line, message):
     write_items(range(1))
-    more = ["--solver", "cot", "--model", A] * line.startswith("compare")
-    assert message in invoke(line, *more, status=1)
+    assert message in invoke(f"{line} --solver cot --model {A}", status=1)
     assert not server.requests
 
 
@@ -157,3 +155,4 @@ def test_a_second_limit_stands_and_says_so():
     write_items(range(3))
     assert "The last is used" in invoke(f"{TASK} --solver guess --limit 1 --limit 2")
     assert [len(log.samples) for log in logs_in()] == [2]
+    assert "--n is given more than once" in invoke("build timeconfqa --n 2 --n 3 --out x.jsonl")
