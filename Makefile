@@ -8,7 +8,7 @@ DEMO_MODEL := hf/HuggingFaceTB/SmolLM2-135M-Instruct
 
 # An editable install links each source file, so it is renewed when a folder gains or loses one.
 SOURCES := pyproject.toml constraints.txt \
-	$(shell find cli core sandbox scorers solvers tasks -type d -not -name __pycache__)
+	$(shell find cli core experiments runtime sandbox scorers solvers tasks -type d -not -name __pycache__)
 
 .PHONY: test test-model lint wheel-check benchmark demo
 

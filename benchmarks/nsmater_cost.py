@@ -18,9 +18,9 @@ from inspect_ai.log import read_eval_log_sample_summaries
 from tokenizers import Tokenizer  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 from timeanchor import solvers
-from timeanchor.logistics.dataset import build_items
-from timeanchor.logistics.oracle import locate
-from timeanchor.solvers.asking.forms import as_tool
+from timeanchor.datasets.unseentimeqa.dataset import build_items
+from timeanchor.runtime.forms import as_tool
+from timeanchor.scheduling.logistics.oracle import locate
 from timeanchor.solvers.ns_mater.reasoning import ConvertedQuestion, ParsedEvents, ParsedQuestion
 from timeanchor.solvers.ns_mater_fast.forms import EventLines, QuestionParts
 from timeanchor.tasks import unseentimeqa

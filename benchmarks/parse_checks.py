@@ -6,8 +6,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from timeanchor.logistics.dataset import build_items
-from timeanchor.logistics.parse import parse_event, parse_question
+from timeanchor.datasets.unseentimeqa.dataset import build_items
+from timeanchor.scheduling.logistics.parse import parse_event, parse_question
 from timeanchor.solvers.ns_mater_fast.event_check import event_fault
 from timeanchor.solvers.ns_mater_fast.question_check import question_fault
 

@@ -1,13 +1,13 @@
 """How often the code of `mtrace_fast` is right when it is given the true query and true years."""
 
-from timeanchor.facts.dataset import build_items
-from timeanchor.facts.invention import FIRST_INVENTED_YEAR
-from timeanchor.facts.item import Item
-from timeanchor.solvers.m_trace_fast.labels import Label
-from timeanchor.solvers.m_trace_fast.resolution import resolve
+from timeanchor.conflicts.labels import Label
+from timeanchor.conflicts.resolution import resolve
+from timeanchor.datasets.timeconfqa.dataset import build_items
+from timeanchor.datasets.timeconfqa.invention import FIRST_INVENTED_YEAR
+from timeanchor.datasets.timeconfqa.item import ConflictItem
 
 
-def is_answered(item: Item, weigh: bool) -> bool:
+def is_answered(item: ConflictItem, weigh: bool) -> bool:
     asked = {item.anchor, *item.options.values()}
     recalled = [
         f"{holder} ({start}-{end})"

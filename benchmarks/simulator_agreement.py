@@ -3,20 +3,21 @@
 import argparse
 from collections import Counter
 
-from timeanchor.logistics.dataset import build_items
-from timeanchor.logistics.guesses import time_blind_guesses
-from timeanchor.logistics.item import LEVELS, Item
-from timeanchor.logistics.oracle import locate
-from timeanchor.logistics.parse import parse_event, parse_question
+from timeanchor.datasets.unseentimeqa.dataset import build_items
+from timeanchor.datasets.unseentimeqa.guesses import time_blind_guesses
+from timeanchor.datasets.unseentimeqa.item import PlanItem
+from timeanchor.scheduling.logistics.oracle import locate
+from timeanchor.scheduling.logistics.parse import parse_event, parse_question
+from timeanchor.scheduling.logistics.rules import LEVELS
 
 
-def names_a_repeated_event(item: Item) -> bool:
+def names_a_repeated_event(item: PlanItem) -> bool:
     condition = parse_question(item.question).condition
     keys = [parse_event(sentence).key for sentence in item.problem.events]
     return condition is not None and keys.count(condition.key) > 1
 
 
-def report(level: str, items: list[Item]) -> None:
+def report(level: str, items: list[PlanItem]) -> None:
     hits: Counter[str] = Counter()
     disagreements = []
     for item in items:

@@ -7,12 +7,15 @@ from typing import Any
 
 import click
 
+from timeanchor.datasets.timeconfqa.dataset import DEFAULT_SIZE, EVIDENCE_CHOICES, build_items
+from timeanchor.datasets.timeconfqa.item_file import write_items
+from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
+from timeanchor.datasets.unseentimeqa import dataset, item_file, official
 from timeanchor.errors import InputError
-from timeanchor.facts.dataset import DEFAULT_SIZE, EVIDENCE_CHOICES, build_items
-from timeanchor.facts.item_file import write_items
-from timeanchor.facts.perturb import PERTURBATIONS
 from timeanchor.facts.questions import QUESTION_TYPES
-from timeanchor.logistics import dataset, item, item_file, official, plans
+from timeanchor.scheduling.logistics import plans
+from timeanchor.scheduling.logistics.rules import LEVELS
+from timeanchor.scheduling.logistics.rules import QUESTION_TYPES as PLAN_TYPES
 
 Command = Callable[..., None]
 
@@ -65,7 +68,7 @@ def timeconfqa(
         if parameters["items"]:
             raise InputError("--known-by chooses facts, so it cannot apply to --items. Drop one.")
         # Inspect takes seconds to import, and a plain build does without it.
-        from timeanchor.cli.known_by import known_timelines
+        from timeanchor.experiments.known_by import known_timelines
 
         parameters["narrow"] = partial(known_timelines, models=known_by, max_tokens=max_tokens)
     built = build_items(**parameters)
@@ -76,8 +79,8 @@ def timeconfqa(
 @build.command()
 @click.option("--out", required=True, type=Path, metavar="FILE", help="The .jsonl file to write.")
 @click.option("--source", default="official", help="official, generated, or a file or folder.")
-@_filter("--level", item.LEVELS, dataset.DEFAULT_LEVELS)
-@_filter("--question-type", item.QUESTION_TYPES)
+@_filter("--level", LEVELS, dataset.DEFAULT_LEVELS)
+@_filter("--question-type", PLAN_TYPES)
 @_filter("--split", official.SPLITS)
 @click.option(
     "--n",

@@ -6,23 +6,25 @@ from pathlib import Path
 
 import click
 
+from timeanchor.datasets.timeconfqa import item_file as conflict_file
+from timeanchor.datasets.timeconfqa.dataset import count_items
+from timeanchor.datasets.unseentimeqa import dataset as plan_dataset
+from timeanchor.datasets.unseentimeqa import item as plan_item
+from timeanchor.datasets.unseentimeqa import item_file as plan_file
+from timeanchor.datasets.unseentimeqa.official import SPLITS, data_folder, file_names
 from timeanchor.errors import InputError
-from timeanchor.facts import item_file as conflict_file
-from timeanchor.facts.dataset import count_items
 from timeanchor.facts.row import Row
 from timeanchor.facts.rows import FACT_COLUMNS, rows_in
 from timeanchor.facts.table import FactTable, facts_in, load_facts
 from timeanchor.facts.timeline import Timeline, span
 from timeanchor.files.table import Table, open_table
 from timeanchor.files.yaml_file import YAML_SUFFIXES
-from timeanchor.logistics import dataset as plan_dataset
-from timeanchor.logistics import item as plan_item
-from timeanchor.logistics import item_file as plan_file
-from timeanchor.logistics.official import SPLITS, data_folder, file_names
+from timeanchor.scheduling.logistics.rules import LEVELS
+from timeanchor.scheduling.logistics.rules import QUESTION_TYPES as PLAN_TYPES
 
 MOST_COUNTED = 10_000
 SHOWN = 5
-OFFICIAL_NAMES = file_names(plan_item.LEVELS, plan_item.QUESTION_TYPES, SPLITS)
+OFFICIAL_NAMES = file_names(LEVELS, PLAN_TYPES, SPLITS)
 
 
 @click.command()
@@ -140,7 +142,7 @@ def _conflict_items(table: Table) -> Iterator[str]:
     yield f"With timelines, against which the answers were checked: {checked:,}"
 
 
-def _plan_items(items: list[plan_item.Item]) -> Iterator[str]:
+def _plan_items(items: list[plan_item.PlanItem]) -> Iterator[str]:
     types = _tally(item.question_type for item in items)
     yield f"Questions: {len(items):,} ({types}). None was dropped."
     yield f"Levels: {_tally(item.level for item in items)}"

@@ -9,7 +9,7 @@ LONGEST_PROMPT = 4000
 def describe_task(path: Path) -> list[str]:
     """Build every prompt, and say what was read. A fault raises `InputError`."""
     # Inspect takes seconds to import, and checking a fact table does without it.
-    from timeanchor.harness.dataset import build_items
+    from timeanchor.lm_eval.dataset import build_items
     from timeanchor.solvers.fit import fitting_solvers
     from timeanchor.tasks.yaml_task import to_task
 

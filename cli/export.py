@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from timeanchor.errors import one_of
-from timeanchor.harness.config import Row
-from timeanchor.harness.export import LETTER, PLACE_OR_VEHICLE, generated, ranked, write_export
+from timeanchor.lm_eval.config import Row
+from timeanchor.lm_eval.export import LETTER, PLACE_OR_VEHICLE, generated, ranked, write_export
 
 if TYPE_CHECKING:
     from inspect_ai.dataset import Sample
@@ -46,8 +46,8 @@ def export(task: str, out: Path, pairs: tuple[str, ...], force: bool) -> None:
     name = one_of("TASK", task.removeprefix("timeanchor/"), list(TASKS))
     # Inspect takes seconds to import, and `timeanchor --help` does without it.
     from timeanchor import tasks
-    from timeanchor.cli.compare.settings import read_pairs
     from timeanchor.errors import check_names
+    from timeanchor.experiments.compare.settings import read_pairs
 
     args, factory = read_pairs("-T", pairs), getattr(tasks, name)
     check_names("task", factory, args)

@@ -6,10 +6,10 @@ import click
 
 from timeanchor.cli.build import build
 from timeanchor.cli.check import check
-from timeanchor.cli.compare.command import compare
+from timeanchor.cli.compare import compare
 from timeanchor.cli.export import export
 from timeanchor.cli.prompts import prompts
-from timeanchor.cli.report.command import report
+from timeanchor.cli.report import report
 from timeanchor.cli.wikidata import wikidata
 from timeanchor.errors import InputError
 from timeanchor.flags import repeated_flags

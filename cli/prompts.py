@@ -14,7 +14,7 @@ from timeanchor.files.text import write_text
 def prompts(method: str, out: Path) -> None:
     """Write METHOD's prompts to files. Use edited ones with `-S prompts=FOLDER`."""
     # Inspect takes seconds to import, and the other commands do without it.
-    from timeanchor.solvers.asking.prompts import DEFAULTS, SUFFIX
+    from timeanchor.runtime.prompts import DEFAULTS, SUFFIX
 
     texts = DEFAULTS[one_of("METHOD", method.removeprefix("timeanchor/"), sorted(DEFAULTS))]
     files = {out / f"{name}{SUFFIX}": text for name, text in texts.items()}

@@ -16,7 +16,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-class Dice:
+class SeededRandom:
     """A generator seeded by name.
 
     Python promises a stable sequence only for `Random.random()`, not for `choice`, `shuffle`
@@ -44,9 +44,9 @@ def interleave(strata: Mapping[str, tuple[float, Iterable[T]]], seed: int) -> It
     """
 
     def spaced(name: str, weight: float, values: Iterable[T]) -> Iterator[tuple[float, T]]:
-        dice = Dice(seed, "order", name)
+        rng = SeededRandom(seed, "order", name)
         for index, value in enumerate(values):
-            yield (index + dice.fraction()) / weight, value
+            yield (index + rng.fraction()) / weight, value
 
     streams = [spaced(name, *strata[name]) for name in sorted(strata)]
     return (value for _, value in heapq.merge(*streams, key=lambda pair: pair[0]))

@@ -4,9 +4,9 @@ from inspect_ai.log import transcript
 from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import TaskState
 
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.traces import ESTIMATED, SYNTHESIS
 from timeanchor.scorers.metrics import costs
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.trace import ESTIMATED, SYNTHESIS
 
 MEASURES = ["calls", "tokens", "seconds"]
 ONE_OFF = [f"synthesis_{measure}" for measure in MEASURES]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from inspect_ai.scorer import Score
 from inspect_ai.solver import TaskState
 
-from timeanchor.scorers.trace import CallTrace
+from timeanchor.runtime.traces import CallTrace
 
 HEALTH = ["truncated", "text_fallback", "agent_failed", "lenient_read", "blocked"]
 

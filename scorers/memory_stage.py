@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from timeanchor.datasets.timeconfqa.item import ConflictItem
 from timeanchor.facts import matching
-from timeanchor.facts.item import Item
 from timeanchor.facts.timeline import Term
-from timeanchor.scorers.trace import MemoryCheck
+from timeanchor.runtime.traces import MemoryCheck
 
 STAGES = {
     "timeline_wrong": "The remembered timeline does not lead to the correct option.",
@@ -14,7 +14,7 @@ STAGES = {
 }
 
 
-def failed_stage(item: Item, check: MemoryCheck) -> str:
+def failed_stage(item: ConflictItem, check: MemoryCheck) -> str:
     """The first stage that went wrong, for a sample that was not answered correctly."""
     if item.timeline is None or item.disturbed_timeline is None:
         # With the authors' fields alone, the method's own analysis has to speak for its timeline.

@@ -6,14 +6,14 @@ A reference that picks at random is given its expected score.
 
 from collections.abc import Collection, Sequence
 
+from timeanchor.datasets.timeconfqa.item import ConflictItem
+from timeanchor.datasets.timeconfqa.references import against_evidence, from_evidence, from_truth
 from timeanchor.errors import InputError
-from timeanchor.facts.item import Item
-from timeanchor.facts.references import against_evidence, from_evidence, from_truth
-from timeanchor.logistics.item import Problem
-from timeanchor.logistics.oracle import known_ids, last_vehicle, locate
+from timeanchor.problems import PlanProblem
+from timeanchor.scheduling.logistics.oracle import known_ids, last_vehicle, locate
 
 
-def conflict_references(item: Item) -> dict[str, float]:
+def conflict_references(item: ConflictItem) -> dict[str, float]:
     shortlists = {
         "oracle": from_truth(item),
         "guess": list(item.problem.candidates),
@@ -23,7 +23,7 @@ def conflict_references(item: Item) -> dict[str, float]:
     return {name: _chance(picks, [item.correct_option]) for name, picks in shortlists.items()}
 
 
-def plan_references(problem: Problem, level: str, gold: Collection[str]) -> dict[str, float]:
+def plan_references(problem: PlanProblem, level: str, gold: Collection[str]) -> dict[str, float]:
     shortlists = {"guess": known_ids(problem)}
     try:
         shortlists["last_vehicle"] = [last_vehicle(problem)]

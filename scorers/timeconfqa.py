@@ -5,18 +5,19 @@ import math
 from inspect_ai.scorer import Metric, Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState
 
-from timeanchor.facts.item import EVIDENCE_KINDS, is_dont_know
-from timeanchor.facts.perturb import PERTURBATIONS
+from timeanchor.datasets.timeconfqa.item import EVIDENCE_KINDS
+from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
 from timeanchor.facts.questions import QUESTION_TYPES
-from timeanchor.scorers.choice import declared_choice, read_choice
+from timeanchor.problems import is_dont_know
+from timeanchor.replies.choice import declared_choice, read_choice
+from timeanchor.runtime.outputs import final_reply
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.traces import MemoryCheck
 from timeanchor.scorers.health import HEALTH, diagnose
 from timeanchor.scorers.memory_stage import STAGES, failed_stage
 from timeanchor.scorers.metrics import by, sample_counts
-from timeanchor.scorers.output import final_reply
 from timeanchor.scorers.records import item_of
 from timeanchor.scorers.references import conflict_references
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.trace import MemoryCheck
 
 OUTCOMES = {
     "accuracy": "the correct answer",

@@ -6,18 +6,18 @@ from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState
 
 from timeanchor.errors import InputError
-from timeanchor.logistics.item import LEVELS, QUESTION_TYPES, Problem
-from timeanchor.logistics.oracle import known_ids
-from timeanchor.logistics.parse import parse_event, parse_question
-from timeanchor.logistics.schedule import schedule
+from timeanchor.problems import PlanProblem
+from timeanchor.replies.ids import IdAnswer, read_ids
+from timeanchor.runtime.outputs import final_reply
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.traces import QuestionTrace, ScheduleTrace
+from timeanchor.scheduling.logistics.oracle import known_ids
+from timeanchor.scheduling.logistics.parse import parse_event, parse_question
+from timeanchor.scheduling.logistics.rules import LEVELS, QUESTION_TYPES
+from timeanchor.scheduling.logistics.schedule import schedule
 from timeanchor.scorers.health import HEALTH, diagnose
-from timeanchor.scorers.ids import Reading, read_ids
 from timeanchor.scorers.metrics import by, sample_counts
-from timeanchor.scorers.output import final_reply
-from timeanchor.scorers.question_trace import QuestionTrace
 from timeanchor.scorers.references import plan_references
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.trace import ScheduleTrace
 
 STAGES = {
     "parsing_error": "The events or the question were not parsed as written.",
@@ -64,18 +64,18 @@ def unseentimeqa_diagnosis() -> Scorer:
         result = diagnose(state, lenient, STAGES, failed, traced=trace.program is not None)
         unverified = int(trace.program.verified is False) if trace.program else float("nan")
         result.value = {**result.as_dict(), "unverified_program": unverified}
-        problem, gold = Problem(**state.metadata["problem"]), {id.lower() for id in target}
+        problem, gold = PlanProblem(**state.metadata["problem"]), {id.lower() for id in target}
         result.metadata = {"references": plan_references(problem, state.metadata["level"], gold)}
         return result
 
     return score
 
 
-def _read(state: TaskState) -> Reading:
-    return read_ids(final_reply(state.output), known_ids(Problem(**state.metadata["problem"])))
+def _read(state: TaskState) -> IdAnswer:
+    return read_ids(final_reply(state.output), known_ids(PlanProblem(**state.metadata["problem"])))
 
 
-def _is_right(reading: Reading, target: Target) -> bool:
+def _is_right(reading: IdAnswer, target: Target) -> bool:
     return bool(reading.ids) and set(reading.ids) <= {gold.lower() for gold in target}
 
 
@@ -85,7 +85,7 @@ def _failed_stage(state: TaskState, trace: ScheduleTrace) -> str | None:
         return "program_error"
     if not trace.parsed:
         return "parsing_error"
-    problem = Problem(**state.metadata["problem"])
+    problem = PlanProblem(**state.metadata["problem"])
     try:
         events = [parse_event(sentence) for sentence in problem.events]
         question = parse_question(problem.question)

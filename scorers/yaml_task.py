@@ -3,50 +3,34 @@
 import math
 from collections.abc import Mapping
 from logging import getLogger
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState
-from inspect_ai.util import StoreModel, warn_once
-from pydantic import BaseModel
+from inspect_ai.util import warn_once
 
-from timeanchor.facts.item import is_dont_know
-from timeanchor.harness.matching import Matching, Pipeline, SlowRegex
-from timeanchor.scorers.chat_markup import message_of
-from timeanchor.scorers.choice import declared_choice
-from timeanchor.scorers.closing_sentence import wavers
+from timeanchor.lm_eval.item import ANSWER_KEY, AnswerKey
+from timeanchor.lm_eval.matching import Matching, Pipeline, SlowRegex
+from timeanchor.problems import is_dont_know
+from timeanchor.replies.chat_markup import message_of
+from timeanchor.replies.choice import declared_choice
+from timeanchor.replies.closing_sentence import wavers
+from timeanchor.replies.declaration import QUOTATION_MARKS, last_declaration, undecorated
+from timeanchor.runtime.outputs import final_reply, model_text
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.traces import AnswerLine
 from timeanchor.scorers.health import HEALTH, diagnose
 from timeanchor.scorers.metrics import sample_counts
-from timeanchor.scorers.output import final_reply, model_text
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.reply import QUOTATION_MARKS, last_declaration, undecorated
 from timeanchor.scorers.timeconfqa import OUTCOMES
 
 logger = getLogger(__name__)
 
-MARKING = "marking"
 REGEX_TIMEOUT = "regex_timeout"
 NOT_FOUND = "[invalid]"
 """What task files customarily give a regex as its fallback."""
 
 
-class Marking(BaseModel):
-    """What the scorers need beside the target. It travels in the sample, and no method reads it."""
-
-    options: dict[str, str] = {}
-    drift: list[str] = []
-    has_tad: bool = False
-    """Whether any item of the task has a drift answer."""
-    matching: Matching | None = None
-
-
-class AnswerLine(StoreModel):
-    """Set by a solver that asks for an `ANSWER:` line where the task's prompt does not."""
-
-    requested: bool = False
-
-
-class Reading(NamedTuple):
+class Verdict(NamedTuple):
     outcome: str
     answer: str | None = None
     lenient: bool = False
@@ -54,16 +38,12 @@ class Reading(NamedTuple):
     """Why a regex did not finish, if one did not."""
 
 
-def marking_of(metadata: Mapping[str, Any]) -> Marking | None:
-    return Marking.model_validate(metadata[MARKING]) if MARKING in metadata else None
-
-
 @with_short_name(scorer(metrics={"*": [mean(), stderr(cluster="state")]}))
 def yaml_outcome() -> Scorer:
     """Sort the reply into exactly one of `accuracy`, `tad`, `idk`, `other` and `unparsed`."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        marking = Marking.model_validate(state.metadata[MARKING])
+        marking = AnswerKey.model_validate(state.metadata[ANSWER_KEY])
         first, *others = _readings(state, target, marking)
         value: dict[str, float] = {key: int(key == first.outcome) for key in OUTCOMES}
         if not marking.has_tad:
@@ -83,7 +63,7 @@ def yaml_diagnosis() -> Scorer:
     """Flag what a reader must know before trusting the outcome."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        marking = Marking.model_validate(state.metadata[MARKING])
+        marking = AnswerKey.model_validate(state.metadata[ANSWER_KEY])
         readings = _readings(state, target, marking)
         result = diagnose(state, readings[0].lenient, stages={}, failed=None, traced=False)
         stopped = int(any(one.stopped for one in readings)) if marking.matching else math.nan
@@ -96,7 +76,7 @@ def yaml_diagnosis() -> Scorer:
     return score
 
 
-def _readings(state: TaskState, target: Target, marking: Marking) -> list[Reading]:
+def _readings(state: TaskState, target: Target, marking: AnswerKey) -> list[Verdict]:
     """One for each filter pipeline, or the only one of a multiple-choice question."""
     reply, matching = final_reply(state.output), marking.matching
     if matching is None:
@@ -117,22 +97,22 @@ def _readings(state: TaskState, target: Target, marking: Marking) -> list[Readin
                 f"On a reply, {error}. Such replies are scored unparsed and counted as "
                 f"{REGEX_TIMEOUT}, so accuracy may be too low. Simplify it, and run again.",
             )
-            readings.append(Reading("unparsed", stopped=str(error)))
+            readings.append(Verdict("unparsed", stopped=str(error)))
     return readings
 
 
-def _choice(reply: str, target: Target, marking: Marking) -> Reading:
+def _choice(reply: str, target: Target, marking: AnswerKey) -> Verdict:
     letter, lenient = declared_choice(reply, marking.options)
     if letter is None:
-        return Reading("unparsed")
+        return Verdict("unparsed")
     outcome = "idk" if is_dont_know(marking.options[letter]) else "other"
     outcome = "accuracy" if letter in target else "tad" if letter in marking.drift else outcome
-    return Reading(outcome, letter, lenient)
+    return Verdict(outcome, letter, lenient)
 
 
 def _filtered(
     reply: str, matching: Matching, pipeline: Pipeline, expected: Mapping[str, list[str]]
-) -> Reading:
+) -> Verdict:
     # A reply with no reasoning in it keeps its white space, which counts in the harness.
     message = message_of(reply)
     text = message.text.strip() if message.reasoning_ended else message.text
@@ -141,10 +121,10 @@ def _filtered(
 
 def _declared(
     reply: str, matching: Matching, pipeline: Pipeline, expected: Mapping[str, list[str]]
-) -> Reading:
+) -> Verdict:
     text, form = last_declaration(reply)
     if form == "bare" and "\n" in text:
-        return Reading("unparsed")
+        return Verdict("unparsed")
     # The harness's targets often open with a space, which an answer line cannot keep.
     expected = {outcome: [own.strip() for own in texts] for outcome, texts in expected.items()}
     plain = undecorated(text).removesuffix(".")
@@ -156,21 +136,21 @@ def _declared(
     readings = [_judged(pipeline.read(s, extracted=True), matching, expected) for s in spellings]
     best = next((reading for reading in readings if reading.outcome in expected), readings[0])
     if form == "sentence" and best.outcome == "other" and wavers(plain):
-        return Reading("unparsed")
+        return Verdict("unparsed")
     strict = form == "marker" and best == readings[0]
     return best._replace(lenient=best.answer is not None and not strict)
 
 
-def _judged(answer: str | None, matching: Matching, expected: Mapping[str, list[str]]) -> Reading:
+def _judged(answer: str | None, matching: Matching, expected: Mapping[str, list[str]]) -> Verdict:
     if answer is None or answer.strip() in ("", NOT_FOUND):
-        return Reading("unparsed")
+        return Verdict("unparsed")
     for outcome, texts in expected.items():
         if matching.metric.matches(answer, texts):
-            return Reading(outcome, answer)
-    return Reading("idk" if is_dont_know(answer) else "other", answer)
+            return Verdict(outcome, answer)
+    return Verdict("idk" if is_dont_know(answer) else "other", answer)
 
 
-def _explained(reading: Reading) -> str:
+def _explained(reading: Verdict) -> str:
     if reading.stopped:
         return f"The reply was not read, because {reading.stopped}."
     if reading.answer is None:

@@ -2,7 +2,7 @@
 
 from timeanchor.solvers.baselines.closed_book import closed_book
 from timeanchor.solvers.baselines.comparative import comparative
-from timeanchor.solvers.baselines.few_shot.solver import few_shot
+from timeanchor.solvers.baselines.few_shot import few_shot
 from timeanchor.solvers.baselines.gkp import gkp
 from timeanchor.solvers.baselines.micro_act.solver import micro_act
 from timeanchor.solvers.baselines.raster.solver import raster

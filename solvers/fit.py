@@ -6,10 +6,8 @@ from typing import Any
 from inspect_ai.solver import TaskState
 
 from timeanchor.errors import InputError
-from timeanchor.facts.item import Problem
-from timeanchor.logistics.item import Problem as PlanProblem
-from timeanchor.scorers.records import public_record
-from timeanchor.scorers.yaml_task import MARKING
+from timeanchor.lm_eval.item import ANSWER_KEY
+from timeanchor.problems import BaseProblem, ChoiceProblem, PlanProblem, problem_in
 
 BOTH = ("direct", "cot", "few_shot", "raster", "oracle", "guess")
 TIMECONFQA = (
@@ -24,19 +22,19 @@ NEED_TIMELINES = ("oracle", "trust_evidence", "anti_evidence")
 OURS = (*TIMECONFQA, *UNSEENTIMEQA, *BOTH)
 
 
-def any_problem(state: TaskState, solver: str) -> Problem | PlanProblem:
+def any_problem(state: TaskState, solver: str) -> BaseProblem:
     if solver in OURS:
         check_fit(solver, state.metadata)
-    problem = public_record(state.metadata)
+    problem = problem_in(state.metadata)
     if problem is None:
         raise _misfit(solver, state.metadata)
     return problem
 
 
-def conflict_problem(state: TaskState, solver: str) -> Problem:
+def conflict_problem(state: TaskState, solver: str) -> ChoiceProblem:
     """The sample's question, options and evidence. On a task without them, stop `solver`."""
     problem = any_problem(state, solver)
-    if not isinstance(problem, Problem):
+    if not isinstance(problem, ChoiceProblem):
         raise _misfit(solver, state.metadata)
     return problem
 
@@ -56,9 +54,9 @@ def check_fit(solver: str, metadata: Mapping[str, Any]) -> None:
 
 
 def fitting_solvers(metadata: Mapping[str, Any]) -> tuple[str, ...]:
-    problem = public_record(metadata)
-    if MARKING not in metadata:
-        own = TIMECONFQA if isinstance(problem, Problem) else UNSEENTIMEQA
+    problem = problem_in(metadata)
+    if ANSWER_KEY not in metadata:
+        own = TIMECONFQA if isinstance(problem, ChoiceProblem) else UNSEENTIMEQA
         return () if problem is None else own + BOTH
     if problem is None:
         return ("direct", "cot", "generate")
@@ -66,14 +64,14 @@ def fitting_solvers(metadata: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def _misfit(solver: str, metadata: Mapping[str, Any]) -> InputError:
-    problem, fitting = public_record(metadata), ", ".join(fitting_solvers(metadata))
+    problem, fitting = problem_in(metadata), ", ".join(fitting_solvers(metadata))
     if not fitting:
         return InputError(
             f"{solver} runs only on timeanchor's tasks: timeconfqa, unseentimeqa and yaml_task. "
             "Give this task one of Inspect's own solvers, such as generate."
         )
-    if MARKING not in metadata:
-        task = "timeconfqa" if isinstance(problem, Problem) else "unseentimeqa"
+    if ANSWER_KEY not in metadata:
+        task = "timeconfqa" if isinstance(problem, ChoiceProblem) else "unseentimeqa"
         return InputError(f"{solver} cannot do {task}. Choose from: {fitting}.")
     fix = ""
     if problem is None and solver not in (*UNSEENTIMEQA, *NEED_TIMELINES):

@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
+from timeanchor.datasets.timeconfqa.item import ConflictItem
+from timeanchor.datasets.timeconfqa.references import against_evidence, from_evidence, from_truth
 from timeanchor.errors import whole_number
-from timeanchor.facts.item import Item, Problem
-from timeanchor.facts.references import against_evidence, from_evidence, from_truth
-from timeanchor.logistics import oracle as simulator
+from timeanchor.problems import ChoiceProblem
+from timeanchor.runtime.calls import declare
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.scheduling.logistics import oracle as simulator
 from timeanchor.scorers.records import item_of
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.seeding import Dice
-from timeanchor.solvers.asking.calls import declare
+from timeanchor.seeding import SeededRandom
 from timeanchor.solvers.fit import any_problem, conflict_problem, plan_problem
 
 
@@ -21,7 +22,7 @@ def oracle() -> Solver:
 
     def truth(state: TaskState, name: str) -> list[str]:
         problem = any_problem(state, name)
-        if not isinstance(problem, Problem):
+        if not isinstance(problem, ChoiceProblem):
             return simulator.locate(problem, state.metadata["level"])[:1]
         return from_truth(item_of(state))
 
@@ -36,7 +37,7 @@ def guess(seed: int = 0) -> Solver:
         problem = any_problem(state, name)
         return (
             list(problem.candidates)
-            if isinstance(problem, Problem)
+            if isinstance(problem, ChoiceProblem)
             else simulator.known_ids(problem)
         )
 
@@ -65,7 +66,7 @@ def anti_evidence(seed: int = 0) -> Solver:
     )
 
 
-def _item(state: TaskState, name: str) -> Item:
+def _item(state: TaskState, name: str) -> ConflictItem:
     conflict_problem(state, name)
     return item_of(state)
 
@@ -76,7 +77,7 @@ def _reference(
     whole_number("seed", seed)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        dice = Dice(seed, name, state.sample_id, state.epoch)
-        return declare(state, name, f"ANSWER: {dice.pick(shortlist(state, name) or ['none'])}")
+        rng = SeededRandom(seed, name, state.sample_id, state.epoch)
+        return declare(state, name, f"ANSWER: {rng.pick(shortlist(state, name) or ['none'])}")
 
     return solve

@@ -3,13 +3,14 @@
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from timeanchor.errors import flag
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.yaml_task import AnswerLine, marking_of
-from timeanchor.solvers.asking.calls import answer
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
+from timeanchor.lm_eval.item import answer_key_of
+from timeanchor.problems import TEXT_FORMAT, with_format
+from timeanchor.runtime.calls import answer
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.traces import AnswerLine
 from timeanchor.solvers.fit import check_fit, conflict_problem
 from timeanchor.solvers.m_trace.prompts import WARNING
-from timeanchor.solvers.prompt import TEXT_FORMAT, with_format
 
 DIRECT = "{problem} Reply with that line alone, and no explanation."
 CHAIN_OF_THOUGHT = "{problem} Before that line, reason through the question step by step."
@@ -53,7 +54,7 @@ def generate() -> Solver:
 def _single_call(name: str, warn: bool, prompts: Prompts) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         check_fit(name, state.metadata)
-        problem, marking = state.user_prompt.text, marking_of(state.metadata)
+        problem, marking = state.user_prompt.text, answer_key_of(state.metadata)
         if marking and marking.matching:
             # The task's stop strings and regexes were written for its own prompt, not for ours.
             problem = with_format(problem, TEXT_FORMAT)

@@ -10,16 +10,15 @@ from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import GenerateConfig
 
-from timeanchor.facts.dataset import build_items
-from timeanchor.facts.item import Item
+from timeanchor.datasets.timeconfqa.dataset import build_items
+from timeanchor.datasets.timeconfqa.item import ConflictItem
+from timeanchor.runtime.command_line import check_command_line
+from timeanchor.runtime.default_model import task_model
+from timeanchor.runtime.settings import MOST_RETRIES
 from timeanchor.scorers.cost import cost
 from timeanchor.scorers.records import item_metadata
 from timeanchor.scorers.timeconfqa import timeconfqa_diagnosis, timeconfqa_outcome
 from timeanchor.solvers import cot
-from timeanchor.solvers.asking.default_model import task_model
-from timeanchor.solvers.asking.settings import MOST_RETRIES
-from timeanchor.solvers.prompt import render_problem
-from timeanchor.tasks.command_line import check_command_line
 
 logger = getLogger("timeanchor")
 
@@ -64,10 +63,10 @@ def timeconfqa(
     )
 
 
-def to_sample(item: Item) -> Sample:
+def to_sample(item: ConflictItem) -> Sample:
     return Sample(
         id=item.id,
-        input=render_problem(item.problem),
+        input=item.problem.render(),
         target=item.correct_option,
         metadata=item_metadata(item),
     )

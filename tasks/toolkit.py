@@ -7,21 +7,20 @@ from inspect_ai import Task
 from inspect_ai.scorer import Scorer
 
 from timeanchor.errors import InputError
-from timeanchor.facts.item import Problem
-from timeanchor.harness.evidence import ADDED
-from timeanchor.harness.item import Item, lettered
-from timeanchor.harness.templates import RowError
-from timeanchor.logistics.item import Problem as PlanProblem
-from timeanchor.scorers.choice import read_choice
+from timeanchor.lm_eval.evidence import ADDED
+from timeanchor.lm_eval.item import TaskItem, lettered
+from timeanchor.lm_eval.templates import RowError
+from timeanchor.problems import BaseProblem, PlanProblem
+from timeanchor.problems import ChoiceProblem as Problem
+from timeanchor.replies.choice import read_choice
+from timeanchor.replies.declaration import without_reasoning
+from timeanchor.runtime.ask import ask
+from timeanchor.runtime.calls import answer, write
+from timeanchor.runtime.command_line import check_command_line
+from timeanchor.runtime.forms import Form, Part
 from timeanchor.scorers.cost import cost
-from timeanchor.scorers.reply import without_reasoning
-from timeanchor.solvers.asking.agent import ask
-from timeanchor.solvers.asking.calls import answer, write
-from timeanchor.solvers.asking.forms import Form, Part
 from timeanchor.solvers.fit import conflict_problem, plan_problem
-from timeanchor.solvers.prompt import render_problem
-from timeanchor.tasks.brought import brought_task
-from timeanchor.tasks.command_line import check_command_line
+from timeanchor.tasks.custom import custom_task
 
 __all__ = [
     "Form",
@@ -70,7 +69,7 @@ def choice_task(
         version: Raise its number when scores stop being comparable.
     """
     check_command_line()
-    items: dict[str, Item] = {}
+    items: dict[str, TaskItem] = {}
     for question in questions:
         try:
             item = _item(question)
@@ -81,10 +80,15 @@ def choice_task(
     # A solver is tried on the first sample, so that it can stop before any model call.
     if len({(bool(item.evidence), bool(item.type)) for item in items.values()}) != 1:
         raise InputError("Give one question or more: all or none with evidence, and so with type.")
-    return brought_task(list(items.values()), version=version, scorers=scorers)
+    return custom_task(list(items.values()), version=version, scorers=scorers)
 
 
-def _item(given: Question) -> Item:
+def render_problem(problem: BaseProblem) -> str:
+    """The standard prompt, which ends by asking for an `ANSWER:` line."""
+    return problem.render()
+
+
+def _item(given: Question) -> TaskItem:
     if isinstance(given.options, str) or not all(isinstance(o, str) for o in given.options):
         raise RowError("options must be a list of texts")
     options = lettered(list(given.options))
@@ -94,7 +98,7 @@ def _item(given: Question) -> Item:
     if given.answer not in letters or given.drift not in (None, *letters.keys() - {given.answer}):
         raise RowError(f"answer, and drift if given, must be two different ones of {[*letters]}")
     opening = ADDED.format(evidence=given.evidence) if given.evidence else ""
-    return Item(
+    return TaskItem(
         id=given.id,
         context=f"{opening}Question: {given.question}",
         answers=[letters[given.answer]],

@@ -9,17 +9,16 @@ from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import GenerateConfig
 
-from timeanchor.logistics.dataset import build_items
-from timeanchor.logistics.item import Item
+from timeanchor.datasets.unseentimeqa.dataset import build_items
+from timeanchor.datasets.unseentimeqa.item import PlanItem
+from timeanchor.runtime.command_line import check_command_line
+from timeanchor.runtime.default_model import task_model
+from timeanchor.runtime.settings import MOST_RETRIES
 from timeanchor.sandbox import SANDBOX
 from timeanchor.scorers.cost import cost
 from timeanchor.scorers.records import plan_metadata
 from timeanchor.scorers.unseentimeqa import unseentimeqa_diagnosis, unseentimeqa_outcome
 from timeanchor.solvers import cot
-from timeanchor.solvers.asking.default_model import task_model
-from timeanchor.solvers.asking.settings import MOST_RETRIES
-from timeanchor.solvers.prompt import render_problem
-from timeanchor.tasks.command_line import check_command_line
 
 logger = getLogger("timeanchor")
 
@@ -63,10 +62,10 @@ def unseentimeqa(
     )
 
 
-def to_sample(item: Item) -> Sample:
+def to_sample(item: PlanItem) -> Sample:
     return Sample(
         id=item.sample_id,
-        input=render_problem(item.problem),
+        input=item.problem.render(),
         target=item.answers,
         metadata=plan_metadata(item),
     )

@@ -5,10 +5,10 @@ from logging import getLogger
 from inspect_ai import Task, task
 
 from timeanchor.errors import InputError, file_path
-from timeanchor.harness.dataset import Built, build_items
-from timeanchor.harness.shots import HARNESS_SEED
-from timeanchor.tasks.brought import brought_task
-from timeanchor.tasks.command_line import check_command_line
+from timeanchor.lm_eval.dataset import Built, build_items
+from timeanchor.lm_eval.shots import HARNESS_SEED
+from timeanchor.runtime.command_line import check_command_line
+from timeanchor.tasks.custom import custom_task
 
 logger = getLogger("timeanchor")
 
@@ -35,7 +35,7 @@ def yaml_task(
 
 def to_task(built: Built) -> Task:
     config = built.config
-    return brought_task(
+    return custom_task(
         built.items,
         name=config.task,
         version="2-A",

@@ -7,7 +7,7 @@ from tenacity import wait_none
 
 from support.helpers import AUTHORS_ITEM, write_json
 from support.server import ModelServer
-from timeanchor.facts.dataset import build_items
+from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.tasks import timeconfqa
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)

@@ -1,1 +1,1 @@
-"""Dated facts, and the TimeConfQA questions that are built from them."""
+"""Dated facts: tables, Wikidata, and the timelines that they give."""

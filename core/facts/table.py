@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from timeanchor.errors import InputError
-from timeanchor.facts.perturb import PRESENT
 from timeanchor.facts.relations import states_of
 from timeanchor.facts.row import Row
 from timeanchor.facts.rows import Rows, read_rows
 from timeanchor.facts.timeline import RELATIONS, STATE_TYPES, StateType, Term, Timeline
-from timeanchor.facts.years import FIRST_YEAR, LAST_YEAR, is_ongoing, is_open, read_year
+from timeanchor.facts.years import FIRST_YEAR, LAST_YEAR, PRESENT, is_ongoing, is_open, read_year
 from timeanchor.files.columns import spelling
 
 BUNDLED_FACTS = Path(__file__).parent / "data" / "facts.tsv"

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 FIRST_YEAR, LAST_YEAR = 1, 2100
+PRESENT = 2025
 ONGOING = {"present", "current", "incumbent", "now", "ongoing", "today", "to date", "to present"}
 OPEN = {
     "",

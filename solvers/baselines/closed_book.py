@@ -2,11 +2,11 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.solvers.asking.calls import answer
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
+from timeanchor.problems import list_options
+from timeanchor.runtime.calls import answer
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
 from timeanchor.solvers.fit import conflict_problem
-from timeanchor.solvers.prompt import answer_format, list_options
 
 # Worded as `direct` is, so that the evidence is the only difference between the two.
 CLOSED_BOOK = """\
@@ -34,7 +34,7 @@ def closed_book(prompts: str | None = None) -> Solver:
             "answer",
             question=problem.question,
             options=list_options(problem.options),
-            format=answer_format(problem),
+            format=problem.answer_format,
         )
         return await answer(state, prompt)
 

@@ -2,11 +2,10 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
 from timeanchor.solvers.baselines.stages import conclude
 from timeanchor.solvers.fit import conflict_problem
-from timeanchor.solvers.prompt import render_problem
 
 # These stop before the choice, since showing one would teach which source to trust. No label ends
 # in "answer:", which the scorer would read as the reply's own.
@@ -69,7 +68,7 @@ def comparative(prompts: str | None = None) -> Solver:
     texts = Prompts("comparative", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = render_problem(conflict_problem(state, "comparative"))
+        problem = conflict_problem(state, "comparative").render()
         prompt = texts("compare", demonstrations=texts("demonstrations"), problem=problem)
         return await conclude(state, "Comparer", prompt)
 

@@ -3,11 +3,10 @@
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from timeanchor.errors import flag
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
 from timeanchor.solvers.baselines.stages import conclude, free_text
 from timeanchor.solvers.fit import conflict_problem
-from timeanchor.solvers.prompt import render_problem
 from timeanchor.solvers.single_call import CHAIN_OF_THOUGHT, DIRECT
 
 KNOWLEDGE = """\
@@ -55,7 +54,7 @@ def gkp(cot: bool = True, prompts: str | None = None) -> Solver:
         problem = conflict_problem(state, "gkp")
         prompt = texts("knowledge", question=problem.question)
         knowledge = await free_text("Knowledge generator", prompt)
-        informed = texts("informed", knowledge=knowledge, problem=render_problem(problem))
+        informed = texts("informed", knowledge=knowledge, problem=problem.render())
         return await conclude(state, "Answerer", texts(style, problem=informed))
 
     return solve

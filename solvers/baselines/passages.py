@@ -2,29 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 
-from timeanchor.facts.item import Problem
-from timeanchor.logistics.item import Problem as PlanProblem
-from timeanchor.solvers.prompt import list_options
+from timeanchor.problems import BaseProblem
 
 NOTHING = "(none)"
 
 
-def context_lines(problem: Problem | PlanProblem) -> dict[int, str]:
+def context_lines(problem: BaseProblem) -> dict[int, str]:
     """The evidence, or the initial states and events, numbered from 1."""
-    if isinstance(problem, Problem):
-        lines = problem.evidence.splitlines()
-    else:
-        lines = [*problem.states, *problem.events]
-    return dict(enumerate(filter(None, map(str.strip, lines)), start=1))
-
-
-def without_context(problem: Problem | PlanProblem) -> str:
-    """All of the problem that `context_lines` leaves out."""
-    question = f"Question: {problem.question}"
-    if isinstance(problem, Problem):
-        return f"{question}\n\n{list_options(problem.options)}"
-    objects = "\n".join(problem.objects)
-    return f"Rules:\n{problem.rules}\n\nObjects:\n{objects}\n\n{question}"
+    return dict(enumerate(filter(None, map(str.strip, problem.context())), start=1))
 
 
 def numbered(lines: Mapping[int, str], only: Iterable[int] | None = None) -> str:

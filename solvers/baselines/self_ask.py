@@ -2,15 +2,14 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.scorers.choice import read_choice
-from timeanchor.scorers.output import final_reply, model_text
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.reply import last_declaration, without_reasoning
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
+from timeanchor.replies.choice import read_choice
+from timeanchor.replies.declaration import last_declaration, without_reasoning
+from timeanchor.runtime.outputs import final_reply, model_text
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
 from timeanchor.solvers.baselines.passages import NOTHING
 from timeanchor.solvers.baselines.stages import conclude, conclude_again
 from timeanchor.solvers.fit import conflict_problem
-from timeanchor.solvers.prompt import answer_format, describe
 
 # No label ends in "answer:". In a reply that stops early, the scorer would take it for the last.
 DEMONSTRATIONS = """\
@@ -116,7 +115,7 @@ def self_ask(prompts: str | None = None) -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         problem = conflict_problem(state, "self_ask")
-        shown = {"problem": describe(problem), "format": answer_format(problem)}
+        shown = {"problem": problem.describe(), "format": problem.answer_format}
         prompt = texts("chain", demonstrations=texts("demonstrations"), **shown)
         await conclude(state, "Self-questioner", prompt)
         reply = final_reply(state.output)

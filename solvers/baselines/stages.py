@@ -7,11 +7,11 @@ from inspect_ai.model import ChatMessageUser
 from inspect_ai.solver import TaskState
 from inspect_ai.util import span
 
-from timeanchor.scorers.output import final_reply
-from timeanchor.scorers.reply import last_declaration
-from timeanchor.solvers.asking.calls import answer, note_failure, write
+from timeanchor.replies.declaration import last_declaration
+from timeanchor.runtime.calls import answer, note_failure, write
+from timeanchor.runtime.markdown import plain
+from timeanchor.runtime.outputs import final_reply
 from timeanchor.solvers.baselines.passages import NOTHING
-from timeanchor.solvers.markdown import plain
 
 
 def note(source: str, headline: str, entries: Iterable[str] = ()) -> None:

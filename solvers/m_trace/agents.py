@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from inspect_ai.log import transcript
 from inspect_ai.util import span
 
-from timeanchor.facts.item import Problem
 from timeanchor.names import words
-from timeanchor.scorers.choice import match_option
-from timeanchor.scorers.reply import without_reasoning
-from timeanchor.solvers.asking.agent import ask
-from timeanchor.solvers.asking.prompts import Prompts
+from timeanchor.problems import ChoiceProblem, list_options
+from timeanchor.replies.choice import match_option
+from timeanchor.replies.declaration import without_reasoning
+from timeanchor.runtime.ask import ask
+from timeanchor.runtime.markdown import plain
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.m_trace import forms, views
 from timeanchor.solvers.m_trace.claims import Evidence, Pool, grounded
 from timeanchor.solvers.m_trace.report import AnyConflict, CheckedStep
-from timeanchor.solvers.markdown import plain
-from timeanchor.solvers.prompt import list_options
 
 # Each step costs two calls, so a model that loops must not set the bill.
 MOST_STEPS = 8
@@ -26,7 +25,7 @@ ADJUDICATOR = "adjudicator"
 
 @dataclass(frozen=True)
 class Agents:
-    problem: Problem
+    problem: ChoiceProblem
     prompts: Prompts
     tools: bool
     temporal: bool

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from timeanchor.solvers.asking.forms import Form, Part
+from timeanchor.runtime.forms import Form, Part
 
 NO_OPTION = "none"
 

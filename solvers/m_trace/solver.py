@@ -10,13 +10,14 @@ from inspect_ai.util import span, store_as, warn_once
 from timeanchor.errors import InputError, flag
 from timeanchor.facts.timeline import Term
 from timeanchor.facts.years import LAST_YEAR
-from timeanchor.scorers.choice import read_choice
-from timeanchor.scorers.output import final_reply
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.trace import MemoryCheck
-from timeanchor.solvers.asking.calls import answer
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
-from timeanchor.solvers.asking.together import Together
+from timeanchor.problems import list_options
+from timeanchor.replies.choice import read_choice
+from timeanchor.runtime.agent_group import AgentGroup
+from timeanchor.runtime.calls import answer
+from timeanchor.runtime.outputs import final_reply
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.traces import MemoryCheck
 from timeanchor.solvers.fit import conflict_problem
 from timeanchor.solvers.m_trace import prompts as default_prompts
 from timeanchor.solvers.m_trace import views
@@ -24,7 +25,6 @@ from timeanchor.solvers.m_trace.agents import ADJUDICATOR, Agents
 from timeanchor.solvers.m_trace.claims import Evidence, Pool
 from timeanchor.solvers.m_trace.forms import Conflict
 from timeanchor.solvers.m_trace.report import ConflictReport, MTraceTrace, OptionAnalysis
-from timeanchor.solvers.prompt import list_options
 
 logger = getLogger(__name__)
 register_prompts("mtrace", default_prompts)
@@ -94,7 +94,7 @@ def mtrace(
 
 async def _investigate(agents: Agents, instruction: str | None) -> ConflictReport:
     problem, trace = agents.problem, store_as(MTraceTrace)
-    async with Together() as first:
+    async with AgentGroup() as first:
         if agents.temporal:
             recalled = first.start("Internal state timeline", agents.recall_timeline)
         plan = first.start("Decomposer", agents.decompose)
@@ -109,7 +109,7 @@ async def _investigate(agents: Agents, instruction: str | None) -> ConflictRepor
         memory = timeline.model_dump_json() if timeline else None
     evidence = Evidence(problem.evidence, timeline.state_name if timeline else "")
 
-    async with Together() as second:
+    async with AgentGroup() as second:
         internal = second.start(
             "Option analysis: memory", agents.supported_option, "memory", memory
         )
@@ -144,7 +144,7 @@ async def _investigate(agents: Agents, instruction: str | None) -> ConflictRepor
 
 async def _remember(agents: Agents) -> str:
     """All that is left without a report: the model's own knowledge, and its timeline if any."""
-    async with Together() as jobs:
+    async with AgentGroup() as jobs:
         knowledge = jobs.start("Own knowledge", agents.own_knowledge)
         if agents.temporal:
             recalled = jobs.start("Internal state timeline", agents.recall_timeline)

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from timeanchor.facts.item import Problem
+from timeanchor.problems import ChoiceProblem
+from timeanchor.runtime.markdown import plain, table
 from timeanchor.solvers.m_trace.forms import Claim, Finding, PlainConflict, Span, StateTimeline
 from timeanchor.solvers.m_trace.report import CheckedStep, ConflictReport
-from timeanchor.solvers.markdown import plain, table
 
 
 def timeline_view(timeline: StateTimeline) -> str:
@@ -29,7 +29,9 @@ def option_view(letter: str | None, options: Mapping[str, str]) -> str:
     return f"{letter}) {plain(options[letter])}" if letter else "no option"
 
 
-def report_view(report: ConflictReport, steps: Sequence[CheckedStep], problem: Problem) -> str:
+def report_view(
+    report: ConflictReport, steps: Sequence[CheckedStep], problem: ChoiceProblem
+) -> str:
     options = problem.options
     timeline, anchor = report.internal_timeline, report.time_anchor_conflict
     analysis, ruled = report.option_analysis, report.adjudicated_facts

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser
 
-from timeanchor.facts.item import Problem
+from timeanchor.conflicts.labels import Label, read_label
 from timeanchor.facts.matching import named_in
 from timeanchor.facts.periods import is_time, split_years
-from timeanchor.solvers.asking.calls import call_model, reply_text, was_cut_off
-from timeanchor.solvers.asking.prompts import PLACEHOLDER, Prompts
-from timeanchor.solvers.m_trace_fast.labels import Label, read_label
+from timeanchor.problems import ChoiceProblem
+from timeanchor.runtime.calls import call_model, reply_text, was_cut_off
+from timeanchor.runtime.prompts import PLACEHOLDER, Prompts
 
 TURN_BREAK = re.compile(r"^---[ \t]*$", re.M)
 # A new line, or the end of one entry in "Al Ash (1950-1956); Ed Elm (1956-1961)".
@@ -26,11 +26,11 @@ class Recollection(NamedTuple):
     """Whether it gives years, or says that it knows none."""
 
 
-async def label_question(problem: Problem, prompts: Prompts) -> Label | None:
+async def label_question(problem: ChoiceProblem, prompts: Prompts) -> Label | None:
     return read_label(await _converse(prompts, "query", question=problem.question))
 
 
-async def recall(problem: Problem, label: Label | None, prompts: Prompts) -> Recollection:
+async def recall(problem: ChoiceProblem, label: Label | None, prompts: Prompts) -> Recollection:
     """Ask for the years of the anchor and the options: all that the answer rests on."""
     # Years among the options would only prompt the model to remember those.
     names = [text for text in problem.candidates.values() if not is_time(text)]

@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
-from timeanchor.facts.conflicts import Conflict
-from timeanchor.facts.evidence import Reading
-from timeanchor.facts.queries import Query
+from timeanchor.conflicts.compare import Conflict
+from timeanchor.conflicts.decision import choose
+from timeanchor.conflicts.evidence import Evidence
+from timeanchor.conflicts.query import Query
 from timeanchor.facts.timeline import Term
 from timeanchor.facts.years import LAST_YEAR
 from timeanchor.solvers.m_trace import forms
 from timeanchor.solvers.m_trace.report import ConflictReport, OptionAnalysis
-from timeanchor.solvers.m_trace_fast.decision import choose
 
 
 def fill_report(
     query: Query,
     remembered: Sequence[Term],
-    evidence: Reading,
+    evidence: Evidence,
     conflicts: Sequence[Conflict],
     options: Mapping[str, str],
 ) -> ConflictReport:
@@ -58,13 +58,13 @@ def fill_report(
     )
 
 
-def state_timeline(terms: Sequence[Term], evidence: Reading) -> forms.StateTimeline:
+def state_timeline(terms: Sequence[Term], evidence: Evidence) -> forms.StateTimeline:
     name = ", ".join(filter(None, [evidence.topic, evidence.relation])) or "the question's state"
     segments = [forms.Segment(holder=t.holder, start_year=t.start, end_year=_end(t)) for t in terms]
     return forms.StateTimeline(state_name=name, timeline=segments)
 
 
-def _facts(prefix: str, terms: Sequence[Term], evidence: Reading) -> dict[Term, forms.Fact]:
+def _facts(prefix: str, terms: Sequence[Term], evidence: Evidence) -> dict[Term, forms.Fact]:
     facts = {}
     for number, term in enumerate(terms, start=1):
         subject, object_ = evidence.topic, term.holder

@@ -6,19 +6,19 @@ from inspect_ai.log import transcript
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span, store_as, warn_once
 
+from timeanchor.conflicts.resolution import Resolution, resolve
 from timeanchor.errors import flag
-from timeanchor.facts.item import DONT_KNOW, Problem
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.trace import MemoryCheck
-from timeanchor.solvers.asking.calls import declare, note_failure
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
+from timeanchor.problems import DONT_KNOW, ChoiceProblem
+from timeanchor.runtime.calls import declare, note_failure
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.traces import MemoryCheck
 from timeanchor.solvers.fit import conflict_problem
 from timeanchor.solvers.m_trace.report import MTraceTrace
 from timeanchor.solvers.m_trace.views import report_view
 from timeanchor.solvers.m_trace_fast import agents, views
 from timeanchor.solvers.m_trace_fast import prompts as default_prompts
 from timeanchor.solvers.m_trace_fast.report import fill_report
-from timeanchor.solvers.m_trace_fast.resolution import Resolution, resolve
 
 logger = getLogger(__name__)
 register_prompts("mtrace_fast", default_prompts)
@@ -61,14 +61,14 @@ def mtrace_fast(weigh: bool = True, prompts: str | None = None) -> Solver:
     return solve
 
 
-def _answer(result: Resolution, problem: Problem) -> str:
+def _answer(result: Resolution, problem: ChoiceProblem) -> str:
     if result.decision and result.decision.letter:
         return result.decision.letter
     # A user's question may have no such option.
     return next((x for x in problem.options if x not in problem.candidates), DONT_KNOW)
 
 
-def _record(result: Resolution, problem: Problem) -> None:
+def _record(result: Resolution, problem: ChoiceProblem) -> None:
     """Leave the report for the reader of the transcript, and for the diagnostic scorer."""
     evidence, remembered, query, decision = result
     if evidence.unread:

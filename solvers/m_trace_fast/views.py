@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from timeanchor.facts.item import Problem
+from timeanchor.conflicts.decision import Decision
+from timeanchor.conflicts.query import Query
 from timeanchor.facts.periods import period_of
-from timeanchor.facts.queries import Query
+from timeanchor.problems import ChoiceProblem
+from timeanchor.runtime.markdown import plain, table
 from timeanchor.solvers.m_trace.views import option_view
-from timeanchor.solvers.m_trace_fast.decision import Decision
-from timeanchor.solvers.markdown import plain, table
 
 
-def verdict_view(query: Query, decision: Decision, problem: Problem) -> str:
+def verdict_view(query: Query, decision: Decision, problem: ChoiceProblem) -> str:
     overruled = "; ".join(f"{term.holder} {period_of(term)}" for term in decision.overruled)
     chosen = option_view(decision.letter, problem.options)
     parts = [

@@ -6,16 +6,16 @@ from inspect_ai.solver import TaskState
 
 from timeanchor.errors import InputError, file_path, one_of, whole_number
 from timeanchor.files.text import read_text
-from timeanchor.logistics.cases import Case, curated_cases, random_cases, read_cases
-from timeanchor.solvers.asking.prompts import Prompts
+from timeanchor.runtime.prompts import Prompts
+from timeanchor.scheduling.logistics.cases import Case, curated_cases, random_cases, read_cases
 from timeanchor.solvers.ns_mater.program import FUNCTION
-from timeanchor.solvers.ns_mater.workshop import Workshop
+from timeanchor.solvers.ns_mater.program_maker import ProgramMaker
 
 CASE_SETS = ("curated", "random")
 MOST_ROUNDS = 10_000
 
 
-def open_workshop(
+def program_maker(
     prompts: Prompts,
     cases: str,
     extra_cases: str | None,
@@ -23,7 +23,7 @@ def open_workshop(
     seed: int,
     program: str | None,
     variant: str = "full",
-) -> Workshop:
+) -> ProgramMaker:
     """The workshop that a solver's arguments describe. Equal arguments share cached programs."""
     one_of("cases", cases, CASE_SETS)
     whole_number("rounds", rounds, least=0, most=MOST_ROUNDS)
@@ -34,7 +34,7 @@ def open_workshop(
         for parallel in (False, True)
     }
     supplied = None if program is None else _read_program(file_path("program", program))
-    return Workshop(prompts, variant, case_sets, rounds if verifying else 0, seed, supplied)
+    return ProgramMaker(prompts, variant, case_sets, rounds if verifying else 0, seed, supplied)
 
 
 def is_parallel(state: TaskState, solver: str) -> bool:

@@ -12,8 +12,8 @@ from pydantic import BaseModel, ValidationError
 from timeanchor.errors import InputError
 from timeanchor.files.download import cache_dir
 from timeanchor.files.text import write_text
-from timeanchor.solvers.asking.internals import settings_of
-from timeanchor.solvers.asking.settings import DELIVERY
+from timeanchor.runtime.internals import settings_of
+from timeanchor.runtime.settings import DELIVERY
 
 logger = getLogger(__name__)
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from timeanchor.logistics.cases import Case
-from timeanchor.logistics.events import Condition, Event
+from timeanchor.replies.declaration import without_reasoning
+from timeanchor.runtime.traces import Timeline
 from timeanchor.sandbox import run_python
-from timeanchor.scorers.reply import without_reasoning
-from timeanchor.scorers.trace import Timeline
+from timeanchor.scheduling.logistics.cases import Case
+from timeanchor.scheduling.logistics.events import Condition, Event
 
 FUNCTION = "schedule_events"
 CODE_BLOCK = re.compile(

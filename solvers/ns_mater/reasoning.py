@@ -7,15 +7,15 @@ from inspect_ai.solver import TaskState
 from inspect_ai.util import span
 from pydantic import Field
 
-from timeanchor.logistics.events import Action, Change, Condition, Event
-from timeanchor.logistics.item import Problem
-from timeanchor.scorers.trace import ScheduleTrace
-from timeanchor.solvers.asking.agent import ask
-from timeanchor.solvers.asking.calls import answer, declare
-from timeanchor.solvers.asking.forms import Form, Part
-from timeanchor.solvers.asking.prompts import Prompts
-from timeanchor.solvers.asking.together import Together
-from timeanchor.solvers.markdown import plain
+from timeanchor.problems import PlanProblem
+from timeanchor.runtime.agent_group import AgentGroup
+from timeanchor.runtime.ask import ask
+from timeanchor.runtime.calls import answer, declare
+from timeanchor.runtime.forms import Form, Part
+from timeanchor.runtime.markdown import plain
+from timeanchor.runtime.prompts import Prompts
+from timeanchor.runtime.traces import ScheduleTrace
+from timeanchor.scheduling.logistics.events import Action, Change, Condition, Event
 from timeanchor.solvers.ns_mater.program import Inputs
 from timeanchor.solvers.ns_mater.steps import call_scheduler, show_events
 
@@ -57,7 +57,7 @@ class ConvertedQuestion(Form):
 
 @dataclass(frozen=True)
 class Reasoning:
-    problem: Problem
+    problem: PlanProblem
     prompts: Prompts
     tools: bool
 
@@ -66,7 +66,7 @@ class Reasoning:
         trace = state.store_as(ScheduleTrace)
         if code is None:
             return _give_up(state, "the coder wrote no program")
-        async with Together() as parsers:
+        async with AgentGroup() as parsers:
             events = parsers.start("Event parser", self._parse_events)
             question = parsers.start("Question parser", self._parse_question)
         parsed, split = events(), question()

@@ -5,20 +5,19 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span
 
 from timeanchor.errors import InputError, flag, one_of
-from timeanchor.logistics.item import Problem
+from timeanchor.problems import PlanProblem
+from timeanchor.runtime.calls import answer, declare, write
+from timeanchor.runtime.markdown import code_block, plain
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
 from timeanchor.sandbox import describe_sandbox, run_python
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.solvers.asking.calls import answer, declare, write
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
 from timeanchor.solvers.fit import plan_problem
-from timeanchor.solvers.markdown import code_block, plain
 from timeanchor.solvers.ns_mater import prompts as default_prompts
-from timeanchor.solvers.ns_mater.arguments import is_parallel, open_workshop
+from timeanchor.solvers.ns_mater.arguments import is_parallel, program_maker
 from timeanchor.solvers.ns_mater.program import extract_code, show_cases
+from timeanchor.solvers.ns_mater.program_maker import dialect_of
 from timeanchor.solvers.ns_mater.reasoning import Reasoning
 from timeanchor.solvers.ns_mater.steps import fetch_program
-from timeanchor.solvers.ns_mater.workshop import dialect_of
-from timeanchor.solvers.prompt import describe, render_problem
 
 VARIANTS = ("full", "no_neural", "no_symbolic", "no_verification")
 
@@ -53,7 +52,7 @@ def nsmater(
     if program is not None and variant != "full":
         raise InputError(f"program= replaces the coder, which variant={variant} changes. Drop one.")
     texts = Prompts("nsmater", prompts)
-    workshop = open_workshop(texts, cases, extra_cases, rounds, seed, program, variant)
+    workshop = program_maker(texts, cases, extra_cases, rounds, seed, program, variant)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         problem, parallel = plan_problem(state, "nsmater"), is_parallel(state, "nsmater")
@@ -62,7 +61,7 @@ def nsmater(
         if variant == "no_symbolic":
             examples = show_cases(workshop.cases[parallel])
             return await answer(
-                state, texts("no_symbolic", cases=examples, problem=render_problem(problem))
+                state, texts("no_symbolic", cases=examples, problem=problem.render())
             )
         code = await fetch_program(state, workshop, problem.rules, parallel)
         return await Reasoning(problem, texts, tools).run(state, code)
@@ -70,11 +69,11 @@ def nsmater(
     return solve
 
 
-async def _program_alone(state: TaskState, problem: Problem, prompts: Prompts) -> TaskState:
+async def _program_alone(state: TaskState, problem: PlanProblem, prompts: Prompts) -> TaskState:
     """One program for this one question, whose last printed line is the answer."""
     dialect = dialect_of(await describe_sandbox())
     async with span("Code generator"):
-        reply = await write(prompts("no_neural", problem=describe(problem), dialect=dialect))
+        reply = await write(prompts("no_neural", problem=problem.describe(), dialect=dialect))
     code = extract_code(reply, must_hold="print")
     if code is None:
         return declare(state, "nsmater", "There is no result, because the model wrote no program.")

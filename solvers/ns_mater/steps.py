@@ -7,16 +7,16 @@ from inspect_ai.model import ChatMessageAssistant, execute_tools
 from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolCall, ToolDef, ToolError
 
-from timeanchor.logistics.events import Event
+from timeanchor.runtime.markdown import code_block, plain, table
+from timeanchor.runtime.traces import ProgramRecord, ScheduleTrace, Timeline
 from timeanchor.sandbox import SandboxOutage
-from timeanchor.scorers.trace import ProgramRecord, ScheduleTrace, Timeline
-from timeanchor.solvers.markdown import code_block, plain, table
+from timeanchor.scheduling.logistics.events import Event
 from timeanchor.solvers.ns_mater.program import FUNCTION, Inputs, Run, run_program
-from timeanchor.solvers.ns_mater.workshop import Workshop
+from timeanchor.solvers.ns_mater.program_maker import ProgramMaker
 
 
 async def fetch_program(
-    state: TaskState, workshop: Workshop, rules: str, parallel: bool
+    state: TaskState, workshop: ProgramMaker, rules: str, parallel: bool
 ) -> str | None:
     """The scheduler for these rules, noted in the sample's trace and transcript."""
     record = await workshop.program_for(rules, parallel)

@@ -9,12 +9,12 @@ from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessageUser
 from inspect_ai.util import display_counter, span
 
-from timeanchor.logistics.cases import Case
-from timeanchor.solvers.asking.back_end import BROKEN
-from timeanchor.solvers.asking.calls import call_model, was_cut_off
-from timeanchor.solvers.asking.faults import Outage
-from timeanchor.solvers.asking.prompts import Prompts
-from timeanchor.solvers.markdown import code_block, table
+from timeanchor.runtime.back_end import BROKEN
+from timeanchor.runtime.calls import call_model, was_cut_off
+from timeanchor.runtime.faults import Outage
+from timeanchor.runtime.markdown import code_block, table
+from timeanchor.runtime.prompts import Prompts
+from timeanchor.scheduling.logistics.cases import Case
 from timeanchor.solvers.ns_mater.program import (
     Inputs,
     Run,

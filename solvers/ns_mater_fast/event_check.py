@@ -2,7 +2,7 @@
 
 import re
 
-from timeanchor.logistics.events import Event, Key
+from timeanchor.scheduling.logistics.events import Event, Key
 from timeanchor.solvers.ns_mater_fast.mentions import contradicts, folded, kind_of, lengths, names
 
 HANDLING_ROLES = ("package", "vehicle", "place")

@@ -5,10 +5,10 @@ import re
 from pydantic import field_validator
 
 from timeanchor.errors import InputError
-from timeanchor.logistics.clock import Clock, clocks_in
-from timeanchor.logistics.events import Action, Change, Condition, Event, Key
-from timeanchor.logistics.question import Anchor, Question
-from timeanchor.solvers.asking.forms import Form
+from timeanchor.runtime.forms import Form
+from timeanchor.scheduling.logistics.clock import Clock, clocks_in
+from timeanchor.scheduling.logistics.events import Action, Change, Condition, Event, Key
+from timeanchor.scheduling.logistics.question import Anchor, Question
 from timeanchor.solvers.ns_mater_fast.event_check import roles_of
 from timeanchor.solvers.ns_mater_fast.mentions import ID, folded, kind_of, lengths
 

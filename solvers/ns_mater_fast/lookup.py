@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from timeanchor.logistics.events import Event, position
-from timeanchor.logistics.question import Question
-from timeanchor.logistics.schedule import Span
-from timeanchor.logistics.whereabouts import whereabouts
-from timeanchor.scorers.trace import Timeline
+from timeanchor.runtime.traces import Timeline
+from timeanchor.scheduling.logistics.events import Event, position
+from timeanchor.scheduling.logistics.question import Question
+from timeanchor.scheduling.logistics.schedule import Span
+from timeanchor.scheduling.logistics.whereabouts import whereabouts
 from timeanchor.solvers.ns_mater_fast.mentions import ID, folded, names
 
 

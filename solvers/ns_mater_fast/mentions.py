@@ -6,7 +6,7 @@ Nothing here knows a sentence's shape, or can build an event. It only gives grou
 import re
 from collections.abc import Mapping
 
-from timeanchor.logistics.clock import TIME
+from timeanchor.scheduling.logistics.clock import TIME
 
 ID = re.compile(r"\b(?:(?P<package>p\d+)|(?P<vehicle>[ta]\d+)|(?P<place>l\d+_\d+))\b")
 MINUTE = r"[ -]?(?:minutes?|mins?|m)\b"

@@ -8,14 +8,14 @@ from difflib import SequenceMatcher
 from inspect_ai.log import transcript
 from inspect_ai.util import store_as
 
-from timeanchor.logistics.events import Event
-from timeanchor.logistics.question import Question
-from timeanchor.scorers.trace import CallTrace
-from timeanchor.solvers.asking.agent import MOST_REPAIRS, ask
-from timeanchor.solvers.asking.calls import note_failure
-from timeanchor.solvers.asking.prompts import Prompts
-from timeanchor.solvers.asking.together import Together
-from timeanchor.solvers.markdown import table
+from timeanchor.runtime.agent_group import AgentGroup
+from timeanchor.runtime.ask import MOST_REPAIRS, ask
+from timeanchor.runtime.calls import note_failure
+from timeanchor.runtime.markdown import table
+from timeanchor.runtime.prompts import Prompts
+from timeanchor.runtime.traces import CallTrace
+from timeanchor.scheduling.logistics.events import Event
+from timeanchor.scheduling.logistics.question import Question
 from timeanchor.solvers.ns_mater.steps import show_events
 from timeanchor.solvers.ns_mater_fast.event_check import event_fault
 from timeanchor.solvers.ns_mater_fast.forms import EventLines, QuestionParts, read_event
@@ -27,7 +27,7 @@ LONGEST_LINE = 80
 
 
 @dataclass
-class Reading:
+class ParsedSentence:
     """One sentence, and the model's latest word on it."""
 
     sentence: str
@@ -51,13 +51,13 @@ class Parsers:
 
     async def events(self, sentences: Sequence[str]) -> list[Event] | None:
         """None if some sentence never got a well-formed line."""
-        readings = [Reading(sentence) for sentence in sentences]
+        readings = [ParsedSentence(sentence) for sentence in sentences]
         pending, size, trace = readings, self.chunk, store_as(CallTrace)
         for attempt in range(1 + MOST_REPAIRS):
             chunks, cut_before = _chunks(pending, size), trace.truncated
             trace.repairs += len(chunks) if attempt else 0
             name = f"Repair {attempt}, chunk" if attempt else "Chunk"
-            async with Together() as jobs:
+            async with AgentGroup() as jobs:
                 replies = [
                     jobs.start(f"{name} {number}", self._read, chunk)
                     for number, chunk in enumerate(chunks, 1)
@@ -91,7 +91,7 @@ class Parsers:
         await ask("question parser", prompt, QuestionParts, self.tools, check=check)
         return well_formed[-1] if well_formed else None
 
-    async def _read(self, readings: Sequence[Reading]) -> bool:
+    async def _read(self, readings: Sequence[ParsedSentence]) -> bool:
         """Ask about these sentences. Returns whether a list of lines came back."""
         sentences = [reading.sentence for reading in readings]
         faults = [f'"{r.line}" is wrong: {r.fault}.' for r in readings if r.line]
@@ -108,7 +108,7 @@ class Parsers:
         return result is not None
 
 
-def _chunks(readings: list[Reading], size: int) -> list[list[Reading]]:
+def _chunks(readings: list[ParsedSentence], size: int) -> list[list[ParsedSentence]]:
     """As few as `size` allows, of even length, so that they finish together."""
     total, count = len(readings), math.ceil(len(readings) / size)
     return [readings[total * n // count : total * (n + 1) // count] for n in range(count)]

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from timeanchor.logistics.clock import TIME, Clock, clocks_in
-from timeanchor.logistics.events import Key
-from timeanchor.logistics.question import Anchor, Question
+from timeanchor.scheduling.logistics.clock import TIME, Clock, clocks_in
+from timeanchor.scheduling.logistics.events import Key
+from timeanchor.scheduling.logistics.question import Anchor, Question
 from timeanchor.solvers.ns_mater_fast.event_check import key_fault
 from timeanchor.solvers.ns_mater_fast.mentions import ID, contradicts, folded, lengths, names
 

@@ -5,17 +5,16 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span
 
 from timeanchor.errors import flag, whole_number
-from timeanchor.logistics.item import Problem
-from timeanchor.logistics.question import Question
-from timeanchor.scorers.question_trace import QuestionTrace
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.trace import ScheduleTrace
-from timeanchor.solvers.asking.calls import declare
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
-from timeanchor.solvers.asking.together import Together
+from timeanchor.problems import PlanProblem
+from timeanchor.runtime.agent_group import AgentGroup
+from timeanchor.runtime.calls import declare
+from timeanchor.runtime.markdown import plain, table
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.traces import QuestionTrace, ScheduleTrace
+from timeanchor.scheduling.logistics.question import Question
 from timeanchor.solvers.fit import plan_problem
-from timeanchor.solvers.markdown import plain, table
-from timeanchor.solvers.ns_mater.arguments import is_parallel, open_workshop
+from timeanchor.solvers.ns_mater.arguments import is_parallel, program_maker
 from timeanchor.solvers.ns_mater.program import Inputs
 from timeanchor.solvers.ns_mater.steps import call_scheduler, fetch_program
 from timeanchor.solvers.ns_mater_fast import lookup
@@ -53,7 +52,7 @@ def nsmater_fast(
     whole_number("chunk", chunk, least=1)
     flag("tools", tools)
     texts = Prompts(NAME, prompts)
-    workshop = open_workshop(texts, cases, extra_cases, rounds, seed, program)
+    workshop = program_maker(texts, cases, extra_cases, rounds, seed, program)
     parsers = Parsers(texts, tools, chunk)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
@@ -64,11 +63,11 @@ def nsmater_fast(
     return solve
 
 
-async def _reply(state: TaskState, problem: Problem, parsers: Parsers, code: str | None) -> str:
+async def _reply(state: TaskState, problem: PlanProblem, parsers: Parsers, code: str | None) -> str:
     """A stage that fails ends the sample: nothing stands in for it."""
     if code is None:
         return _no_result("the coder wrote no program")
-    async with Together() as jobs:
+    async with AgentGroup() as jobs:
         parsed_events = jobs.start("Event parser", parsers.events, problem.events)
         parsed_question = jobs.start("Question parser", parsers.question, problem.question)
     events, question = parsed_events(), parsed_question()

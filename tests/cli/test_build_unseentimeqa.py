@@ -4,7 +4,7 @@ from click.testing import CliRunner
 
 from support.helpers import command
 from timeanchor.cli.main import main
-from timeanchor.logistics.dataset import build_items
+from timeanchor.datasets.unseentimeqa.dataset import build_items
 
 
 def build(*args):

@@ -4,9 +4,9 @@ from support.helpers import AUTHORS_ITEM, HEADER, premier_rows
 from support.saving import save
 from timeanchor.cli import check as command
 from timeanchor.cli.main import main
-from timeanchor.facts.dataset import build_items
-from timeanchor.logistics import dataset
-from timeanchor.logistics.item_file import write_items
+from timeanchor.datasets.timeconfqa.dataset import build_items
+from timeanchor.datasets.unseentimeqa import dataset
+from timeanchor.datasets.unseentimeqa.item_file import write_items
 
 
 def check(*arguments, status=0):

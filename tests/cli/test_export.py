@@ -8,7 +8,7 @@ import pytest
 from support.comparing import invoke
 from support.helpers import command
 from support.yaml_tasks import offline
-from timeanchor.harness.dataset import build_items
+from timeanchor.lm_eval.dataset import build_items
 from timeanchor.tasks import timeconfqa, unseentimeqa, yaml_task
 
 ORIGINALS = {

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from support.helpers import HEADER, PREMIERS, premier_rows
 from support.scripted import Cut, Script
 from timeanchor.cli.main import main
-from timeanchor.facts.item_file import read_items
+from timeanchor.datasets.timeconfqa.item_file import read_items
 
 COUNTER = itertools.count()
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from support.helpers import PREMIERS
 from timeanchor import InputError
-from timeanchor.facts.conflicts import find_conflicts
+from timeanchor.conflicts.compare import find_conflicts
 
 
 def kinds(remembered, evidence, **options):

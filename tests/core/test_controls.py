@@ -8,9 +8,9 @@ import pytest
 
 from support.helpers import HEADER, premier_rows
 from timeanchor import InputError
-from timeanchor.facts.dataset import build_items
-from timeanchor.facts.item_file import write_items
-from timeanchor.facts.options import surroundings
+from timeanchor.datasets.timeconfqa.dataset import build_items
+from timeanchor.datasets.timeconfqa.item_file import write_items
+from timeanchor.datasets.timeconfqa.options import surroundings
 from timeanchor.facts.table import BUNDLED_FACTS, load_facts
 from timeanchor.scorers.records import item_metadata
 from timeanchor.scorers.references import conflict_references

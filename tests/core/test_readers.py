@@ -4,8 +4,8 @@ import pytest
 
 from support.helpers import AUTHORS_ITEM, HEADER, PREMIERS, premier_rows, write_json
 from timeanchor import InputError
-from timeanchor.facts.dataset import build_items
-from timeanchor.facts.item_file import read_items, write_items
+from timeanchor.datasets.timeconfqa.dataset import build_items
+from timeanchor.datasets.timeconfqa.item_file import read_items, write_items
 from timeanchor.facts.table import load_facts
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from timeanchor.facts.evidence import read_evidence
+from timeanchor.conflicts.evidence import read_evidence
 from timeanchor.facts.years import LAST_YEAR
 
 QUESTION = "When was Betsy Drake married to Cary Grant?"

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from support.helpers import HEADER, PREMIERS, premier_rows
 from support.saving import STYLES, save, workbook
 from timeanchor import InputError
-from timeanchor.facts.dataset import build_items
+from timeanchor.datasets.timeconfqa.dataset import build_items
+from timeanchor.datasets.timeconfqa.recall import probe_for
 from timeanchor.facts.questions import QUESTION_TYPES
-from timeanchor.facts.recall import probe_for
 from timeanchor.facts.table import load_facts
 from timeanchor.facts.years import read_year
 from timeanchor.files import records, text

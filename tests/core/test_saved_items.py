@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from support.helpers import AUTHORS_ITEM
 from support.saving import STYLES, save
 from timeanchor import InputError
-from timeanchor.facts.dataset import build_items
-from timeanchor.facts.item_file import read_items
+from timeanchor.datasets.timeconfqa.dataset import build_items
+from timeanchor.datasets.timeconfqa.item_file import read_items
+from timeanchor.datasets.unseentimeqa import dataset, item_file
 from timeanchor.files.cells import structure
-from timeanchor.logistics import dataset, item_file
 
 CONFLICTS = build_items(evidence="all", n=12).items
 PLANS = dataset.build_items("generated", n=3, events=10).items

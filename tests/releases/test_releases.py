@@ -16,9 +16,9 @@ from support.helpers import flags, metrics, outcome
 from support.scheduling import competent, stage
 from support.scripted import Script
 from timeanchor import solvers, tasks
-from timeanchor.cli.compare.preflight import PROMPT
 from timeanchor.cli.main import main
-from timeanchor.cli.report.document import Report
+from timeanchor.experiments.compare.preflight import PROMPT
+from timeanchor.experiments.report.document import Report
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/surface.json"))
 CONFLICTS = "compare timeconfqa -T items=items.jsonl --max-samples 1 --max-retries 0"

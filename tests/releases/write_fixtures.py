@@ -18,7 +18,7 @@ from support.scheduling import competent
 from support.scripted import Script, well_behaved
 from support.server import ROUTES, ModelServer, Refusal
 from support.yaml_tasks import CHOICE, ROW, write_task
-from timeanchor.cli.compare.preflight import PROMPT
+from timeanchor.experiments.compare.preflight import PROMPT
 
 CONFLICTS = "compare timeconfqa -T items=items.jsonl --max-samples 1 --max-retries 0"
 PLANS = "compare unseentimeqa -T source=plans.jsonl --max-samples 1"

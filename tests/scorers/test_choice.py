@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from timeanchor.scorers.choice import read_choice
-from timeanchor.scorers.reply import undecorated
+from timeanchor.replies.choice import read_choice
+from timeanchor.replies.declaration import undecorated
 
 OPTIONS = {"A": "Édith Cresson", "B": "John C. Calhoun", "C": "A. J. Foyt", "D": "I don't know"}
 

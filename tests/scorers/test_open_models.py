@@ -11,9 +11,9 @@ from inspect_ai.model import ContentReasoning, ContentText, ModelOutput, ModelUs
 from inspect_ai.solver import generate
 
 from support.helpers import AUTHORS_ITEM, flags, reference_data
-from timeanchor.scorers.choice import declared_choice
-from timeanchor.scorers.ids import read_ids
-from timeanchor.scorers.output import final_reply
+from timeanchor.replies.choice import declared_choice
+from timeanchor.replies.ids import read_ids
+from timeanchor.runtime.outputs import final_reply
 from timeanchor.tasks.toolkit import read_choice, without_reasoning
 
 CASES = Path(__file__).with_name("replies.jsonl").read_text(encoding="utf-8").splitlines()

@@ -6,7 +6,7 @@ from inspect_ai.solver import generate
 
 from support.helpers import AUTHORS_ITEM, flags, metrics, outcome
 from support.scripted import Cut, Script
-from timeanchor.facts.dataset import build_items
+from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.solvers import trust_evidence
 
 

@@ -16,9 +16,9 @@ from support.scheduling import competent, stage
 from support.scripted import RESULTS, Script, well_behaved
 from support.server import Raw, completion, error
 from timeanchor import solvers, tasks
-from timeanchor.cli.compare.preflight import PROMPT
+from timeanchor.experiments.compare.preflight import PROMPT
+from timeanchor.runtime import back_end
 from timeanchor.solvers import direct, gkp, mtrace
-from timeanchor.solvers.asking import back_end
 
 LOCAL = "openai-api/local/model"
 ITEMS = [AUTHORS_ITEM | {"id": n, "question": f"In which year, number {n}?"} for n in range(6)]

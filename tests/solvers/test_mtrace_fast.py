@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 from support.helpers import AUTHORS_ITEM, PREMIERS, calls, flags, outcome
 from support.scripted import Cut, Script
 from timeanchor import InputError
-from timeanchor.facts.dataset import build_items
-from timeanchor.facts.item import Problem
+from timeanchor.conflicts.labels import Label
+from timeanchor.conflicts.resolution import resolve
+from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.facts.questions import QUESTION_TYPES
-from timeanchor.scorers.trace import CallTrace
+from timeanchor.problems import ChoiceProblem
+from timeanchor.runtime.traces import CallTrace
 from timeanchor.solvers import closed_book, direct, mtrace, mtrace_fast
 from timeanchor.solvers.m_trace.report import MTraceTrace
-from timeanchor.solvers.m_trace_fast.labels import Label
 from timeanchor.solvers.m_trace_fast.report import fill_report
-from timeanchor.solvers.m_trace_fast.resolution import resolve
 from timeanchor.tasks.toolkit import Question, choice_task
 
 TRUE = "\n".join(f"Avalon | premier | {name} | {start}-{end}" for name, start, end in PREMIERS)
@@ -207,7 +207,7 @@ SPELLS = st.sampled_from(["1961-1969", "1965", "1950-present", "1969-1961", "195
 )
 def test_any_replies_give_a_report_whose_conflicts_cite_its_facts(asked, label, recalled, shown):
     options = dict(zip("ABC", asked[1], strict=True))
-    problem = Problem(question=asked[0], options=options, evidence=shown)
+    problem = ChoiceProblem(question=asked[0], options=options, evidence=shown)
     evidence, remembered, query, decision = resolve(problem, label, recalled, weigh=True)
     assert (query is None) == (decision is None)
     if decision:

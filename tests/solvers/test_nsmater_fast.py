@@ -18,8 +18,8 @@ from support.helpers import calls, flags, reference_data
 from support.scheduling import BROKEN, fenced, stage
 from support.scripted import Cut, Script
 from timeanchor import InputError
-from timeanchor.logistics.item import Problem
-from timeanchor.logistics.oracle import locate
+from timeanchor.problems import PlanProblem
+from timeanchor.scheduling.logistics.oracle import locate
 from timeanchor.scorers.unseentimeqa import unseentimeqa_diagnosis
 from timeanchor.solvers import nsmater, nsmater_fast
 from timeanchor.tasks import unseentimeqa
@@ -84,7 +84,7 @@ def in_turn(*replies):
 
 def assert_matches_oracle(log):
     for sample in log.samples:
-        oracle = locate(Problem(**sample.metadata["problem"]), sample.metadata["level"])
+        oracle = locate(PlanProblem(**sample.metadata["problem"]), sample.metadata["level"])
         assert sample.output.completion == f"ANSWER: {oracle[0]}", sample.id
         assert not flags(sample) - {"answering_error"}
 

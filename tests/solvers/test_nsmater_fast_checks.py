@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from support.fast_scheduling import line, parts
 from support.helpers import reference_data
 from support.misreadings import wrong_events, wrong_questions
-from timeanchor.logistics.dataset import build_items
-from timeanchor.logistics.events import Event
-from timeanchor.logistics.parse import parse_event, parse_question
+from timeanchor.datasets.unseentimeqa.dataset import build_items
+from timeanchor.scheduling.logistics.events import Event
+from timeanchor.scheduling.logistics.parse import parse_event, parse_question
 from timeanchor.solvers.ns_mater_fast.event_check import event_fault
 from timeanchor.solvers.ns_mater_fast.forms import EventLines, QuestionParts, read_event
 from timeanchor.solvers.ns_mater_fast.question_check import question_fault

@@ -10,8 +10,8 @@ from pathlib import Path
 from click.testing import CliRunner
 from inspect_ai.log import read_eval_log
 
-from timeanchor.cli.compare.preflight import PROMPT
 from timeanchor.cli.main import main
+from timeanchor.experiments.compare.preflight import PROMPT
 
 A, B = "openai-api/local/a", "openai-api/local/b"
 

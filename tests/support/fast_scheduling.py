@@ -4,7 +4,7 @@ import json
 import re
 
 from support.scheduling import competent, fenced
-from timeanchor.logistics.parse import parse_event, parse_question
+from timeanchor.scheduling.logistics.parse import parse_event, parse_question
 
 EVENTS, QUESTION = "submit_event_lines", "submit_question_parts"
 VERBS = {"loading": "load", "unloading": "unload", "transport": "move"}

@@ -1,6 +1,6 @@
 """The ways to get one part of a parse wrong, for trying `nsmater_fast`'s checks."""
 
-from timeanchor.logistics.question import Anchor
+from timeanchor.scheduling.logistics.question import Anchor
 
 OPPOSITE = {"loading": "unloading", "unloading": "loading"}
 OPPOSITE |= {"delay": "expedite", "expedite": "delay"}

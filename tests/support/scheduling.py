@@ -3,7 +3,7 @@
 import ast
 import re
 
-from timeanchor.logistics.parse import parse_event, parse_question
+from timeanchor.scheduling.logistics.parse import parse_event, parse_question
 
 PROGRAM = """
 def schedule_events(initial_states_description, events_format, events_str, condition):

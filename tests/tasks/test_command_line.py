@@ -14,8 +14,8 @@ from support.helpers import ROOT, calls, command, metrics
 from support.scripted import well_behaved
 from support.server import Refusal
 from timeanchor import solvers
+from timeanchor.runtime import default_model
 from timeanchor.solvers import direct, fit
-from timeanchor.solvers.asking import default_model
 
 TASK_FILE = "tasks/timeconfqa.py"
 

@@ -12,8 +12,8 @@ from support.helpers import ROOT, flags
 from support.scripted import Script
 from support.yaml_tasks import EXAMPLE
 from timeanchor import InputError, tasks
+from timeanchor.datasets.unseentimeqa import official
 from timeanchor.files.yaml_file import read_yaml
-from timeanchor.logistics import official
 from timeanchor.tasks import toolkit
 from timeanchor.tasks.toolkit import Question, choice_task
 

@@ -12,10 +12,10 @@ from support.helpers import HEADER, flags, metrics, premier_rows
 from support.scripted import Script
 from support.yaml_tasks import ROW, write_task
 from timeanchor import InputError, solvers
-from timeanchor.cli.compare.settings import read_pairs
+from timeanchor.experiments.compare.settings import read_pairs
 from timeanchor.files.yaml_file import parse_yaml
+from timeanchor.runtime.forms import Form, read_form
 from timeanchor.scorers.metrics import sample_counts
-from timeanchor.solvers.asking.forms import Form, read_form
 from timeanchor.tasks import timeconfqa, unseentimeqa, yaml_task
 
 SLOW_PATTERN = r"((\w+\s?)+)\.$"

@@ -27,7 +27,7 @@ class Bound(NamedTuple):
     """Why there is no year."""
 
 
-class Spell(NamedTuple):
+class Tenure(NamedTuple):
     holder: str | None
     """The item's id. None where Wikidata says that the holder is unknown."""
     name: str
@@ -42,7 +42,7 @@ class Spell(NamedTuple):
         return self.start.fault or self.end.fault
 
 
-def read_spells(rows: Iterable[Solution]) -> tuple[list[Spell], int]:
+def read_spells(rows: Iterable[Solution]) -> tuple[list[Tenure], int]:
     """The spells in order of time, and how many statements were left out as deprecated."""
     statements: dict[str, list[Solution]] = defaultdict(list)
     for row in rows:
@@ -59,10 +59,10 @@ def label(rows: Sequence[Solution], of: str) -> str:
     return "" if name.startswith(FORMULA_STARTS) else name
 
 
-def _spell(rows: Sequence[Solution]) -> Spell:
+def _spell(rows: Sequence[Solution]) -> Tenure:
     item = ITEM.fullmatch(rows[0]["holder"])
     start, end = _bound(rows, "start"), _bound(rows, "end")
-    return Spell(item[1] if item else None, label(rows, "holder"), start, end)
+    return Tenure(item[1] if item else None, label(rows, "holder"), start, end)
 
 
 def _bound(rows: Sequence[Solution], side: str) -> Bound:
@@ -97,9 +97,9 @@ def _day(text: str) -> date | None:
         return None
 
 
-def _joined(spells: Iterable[Spell]) -> list[Spell]:
+def _joined(spells: Iterable[Tenure]) -> list[Tenure]:
     """One spell for each unbroken tenure. Wikidata often has a statement for each cabinet."""
-    joined: list[Spell] = []
+    joined: list[Tenure] = []
     latest: dict[str | None, int] = {}
     for spell in sorted(spells, key=_order):
         index = latest.get(spell.holder)
@@ -112,13 +112,13 @@ def _joined(spells: Iterable[Spell]) -> list[Spell]:
     return joined
 
 
-def _runs_into(earlier: Spell, later: Spell) -> bool:
+def _runs_into(earlier: Tenure, later: Tenure) -> bool:
     # Years alone cannot show that nobody else came between, and an open end would lose a known one.
     if not (earlier.holder and earlier.end.day and later.start.day and later.end.day):
         return False
     return (later.start.day - earlier.end.day).days <= 1
 
 
-def _order(spell: Spell) -> tuple[object, ...]:
+def _order(spell: Tenure) -> tuple[object, ...]:
     years = [int(bound.cell) for bound in (spell.start, spell.end) if not bound.fault]
     return not years, years[:1], spell.start.day or date.min, years[1:], repr(spell)

@@ -11,7 +11,7 @@ from timeanchor.facts.rows import COLUMNS
 from timeanchor.facts.timeline import StateType
 from timeanchor.facts.wikidata.query import timeline_query
 from timeanchor.facts.wikidata.service import QueryError, Service
-from timeanchor.facts.wikidata.statements import Spell, label, read_spells
+from timeanchor.facts.wikidata.statements import Tenure, label, read_spells
 from timeanchor.files.text import write_text
 from timeanchor.names import words
 
@@ -23,7 +23,7 @@ class Fetched(NamedTuple):
     state: StateType
     entity: str
     topic: str
-    spells: list[Spell]
+    spells: list[Tenure]
     deprecated: int
 
     def summary(self) -> str:

@@ -4,13 +4,12 @@ from dataclasses import dataclass, field
 
 from inspect_ai.util import span
 
-from timeanchor.facts.item import Problem
-from timeanchor.solvers.asking.agent import ask
-from timeanchor.solvers.asking.prompts import Prompts
+from timeanchor.problems import ChoiceProblem
+from timeanchor.runtime.ask import ask
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.micro_act.forms import Move, Split, Verdict
 from timeanchor.solvers.baselines.passages import NOTHING, listed
 from timeanchor.solvers.baselines.stages import free_text, note
-from timeanchor.solvers.prompt import describe
 
 MOST_PARTS = 4
 FORCED = "That conflict mixes several facts, so it has to be split."
@@ -18,7 +17,7 @@ FORCED = "That conflict mixes several facts, so it has to be split."
 
 @dataclass
 class Actor:
-    problem: Problem
+    problem: ChoiceProblem
     texts: Prompts
     tools: bool
     memory: list[str] = field(default_factory=list)
@@ -29,7 +28,7 @@ class Actor:
     def briefing(self) -> dict[str, str]:
         """All that is known so far, as a prompt's values."""
         return {
-            "problem": describe(self.problem),
+            "problem": self.problem.describe(),
             "memory": "\n".join(self.memory),
             "history": "\n\n".join(self.history) or NOTHING,
         }

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from timeanchor.solvers.asking.forms import Form
+from timeanchor.runtime.forms import Form
 
 
 class Move(Form):

@@ -4,13 +4,12 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span
 
 from timeanchor.errors import flag, whole_number
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
 from timeanchor.solvers.baselines.micro_act import prompts as default_prompts
 from timeanchor.solvers.baselines.micro_act.actions import Actor
 from timeanchor.solvers.baselines.stages import conclude
 from timeanchor.solvers.fit import conflict_problem
-from timeanchor.solvers.prompt import answer_format
 
 MOST_TURNS = 10_000
 
@@ -41,7 +40,7 @@ def micro_act(turns: int = 8, tools: bool = True, prompts: str | None = None) ->
                 if move is None or move.action == "finish":
                     break
                 await actor.perform(move)
-        prompt = texts("answer", format=answer_format(problem), **actor.briefing())
+        prompt = texts("answer", format=problem.answer_format, **actor.briefing())
         return await conclude(state, "Answerer", prompt)
 
     return solve

@@ -5,16 +5,10 @@ from dataclasses import dataclass
 from inspect_ai.log import transcript
 from inspect_ai.util import span
 
-from timeanchor.facts.item import Problem
-from timeanchor.logistics.item import Problem as PlanProblem
-from timeanchor.solvers.asking.agent import ask
-from timeanchor.solvers.asking.prompts import Prompts
-from timeanchor.solvers.baselines.passages import (
-    context_lines,
-    numbered,
-    require_among,
-    without_context,
-)
+from timeanchor.problems import BaseProblem
+from timeanchor.runtime.ask import ask
+from timeanchor.runtime.prompts import Prompts
+from timeanchor.solvers.baselines.passages import context_lines, numbered, require_among
 from timeanchor.solvers.baselines.raster.forms import Assessment, Edge, Extension, Repair
 from timeanchor.solvers.baselines.raster.graph import (
     Graph,
@@ -30,13 +24,13 @@ from timeanchor.solvers.baselines.stages import note
 
 @dataclass(frozen=True)
 class Agents:
-    problem: Problem | PlanProblem
+    problem: BaseProblem
     texts: Prompts
     tools: bool
 
     async def assess(self) -> Assessment:
         context = numbered(context_lines(self.problem))
-        prompt = self.texts("assess", context=context, question=without_context(self.problem))
+        prompt = self.texts("assess", context=context, question=self.problem.without_context())
         async with span("Context assessor"):
             result = await ask("Context assessor", prompt, Assessment, self.tools)
             result = result or Assessment(reason="No label was given.", label="usable")
@@ -53,12 +47,12 @@ class Agents:
     async def repair(self, graph: Graph) -> Graph:
         # An invented plan's durations cannot be recalled, whereas a term's length would give
         # its distrusted dates away.
-        blank = undated(graph, keep_durations=isinstance(self.problem, PlanProblem))
+        blank = undated(graph, keep_durations=self.problem.is_invented)
 
         def check(result: Repair) -> None:
             require_among((time.entry for time in result.times), range(1, len(graph) + 1))
 
-        question = without_context(self.problem)
+        question = self.problem.without_context()
         prompt = self.texts("repair", graph=graph_text(blank), question=question)
         async with span("Time repairer"):
             result = await ask("Time repairer", prompt, Repair, self.tools, check=check)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from timeanchor.runtime.markdown import table
 from timeanchor.solvers.baselines.passages import NOTHING
 from timeanchor.solvers.baselines.raster.forms import Dating, Edge
-from timeanchor.solvers.markdown import table
 
 WINDOW = 12
 OVERLAP = 6

@@ -3,15 +3,13 @@
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from timeanchor.errors import flag
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
-from timeanchor.solvers.baselines.passages import without_context
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
 from timeanchor.solvers.baselines.raster import prompts as default_prompts
 from timeanchor.solvers.baselines.raster.agents import Agents
 from timeanchor.solvers.baselines.raster.graph import graph_text
 from timeanchor.solvers.baselines.stages import conclude
 from timeanchor.solvers.fit import any_problem
-from timeanchor.solvers.prompt import answer_format
 
 register_prompts("raster", default_prompts)
 
@@ -30,7 +28,7 @@ def raster(tools: bool = True, prompts: str | None = None) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         problem = any_problem(state, "raster")
         agents = Agents(problem, texts, tools)
-        asked = {"question": without_context(problem), "format": answer_format(problem)}
+        asked = {"question": problem.without_context(), "format": problem.answer_format}
         label = (await agents.assess()).label
         graph = await agents.build() if label in ("usable", "altered") else []
         if not graph:

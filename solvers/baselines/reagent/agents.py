@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from inspect_ai.util import span
 
-from timeanchor.solvers.asking.agent import ask
-from timeanchor.solvers.asking.forms import F
-from timeanchor.solvers.asking.prompts import Prompts
+from timeanchor.runtime.ask import ask
+from timeanchor.runtime.forms import F
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.passages import listed, numbered, require_among
 from timeanchor.solvers.baselines.reagent.board import Board
 from timeanchor.solvers.baselines.reagent.forms import (

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from timeanchor.solvers.asking.forms import Form, Part
+from timeanchor.runtime.forms import Form, Part
 
 
 class SubQuestions(Form):

@@ -5,19 +5,18 @@ import re
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from timeanchor.errors import flag
-from timeanchor.facts.item import Problem
-from timeanchor.scorers.choice import read_choice
-from timeanchor.scorers.output import final_reply
-from timeanchor.scorers.registry import with_short_name
-from timeanchor.scorers.reply import without_reasoning
-from timeanchor.solvers.asking.prompts import Prompts, register_prompts
-from timeanchor.solvers.baselines.passages import context_lines, listed, numbered, without_context
+from timeanchor.problems import ChoiceProblem
+from timeanchor.replies.choice import read_choice
+from timeanchor.replies.declaration import without_reasoning
+from timeanchor.runtime.outputs import final_reply
+from timeanchor.runtime.prompts import Prompts, register_prompts
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.solvers.baselines.passages import context_lines, listed, numbered
 from timeanchor.solvers.baselines.reagent import prompts as default_prompts
 from timeanchor.solvers.baselines.reagent.agents import Agents
 from timeanchor.solvers.baselines.reagent.inquiry import Inquiry
 from timeanchor.solvers.baselines.stages import conclude, conclude_again, note
 from timeanchor.solvers.fit import conflict_problem
-from timeanchor.solvers.prompt import answer_format
 
 ESCALATION = re.compile(r"\bescalate[*_` ]*:(.*)", re.I | re.S)
 
@@ -53,14 +52,14 @@ def reagent(tools: bool = True, prompts: str | None = None) -> Solver:
     return solve
 
 
-def _assembly(problem: Problem, inquiry: Inquiry) -> str:
+def _assembly(problem: ChoiceProblem, inquiry: Inquiry) -> str:
     texts, board = inquiry.agents.texts, inquiry.board
     prompt = texts(
         "assemble",
         accepted=numbered(inquiry.agents.lines, board.accepted),
         findings=listed(board.findings),
         conflicts=listed(board.open_conflicts),
-        question=without_context(problem),
-        format=answer_format(problem),
+        question=problem.without_context(),
+        format=problem.answer_format,
     )
     return f"{prompt} {texts('may_escalate')}" if inquiry.may_escalate else prompt

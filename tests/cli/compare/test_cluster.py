@@ -5,7 +5,7 @@ import pytest
 
 from support.comparing import A, by_checksum, cells, invoke, logs_in, paid, read_report, start
 from support.ray_cluster import ON_LOOPBACK, two_workers
-from timeanchor.cli.compare.cluster import SHARD_SAMPLES
+from timeanchor.experiments.compare.cluster import SHARD_SAMPLES
 
 pytest.importorskip("ray")
 

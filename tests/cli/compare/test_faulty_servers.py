@@ -10,7 +10,7 @@ from support.comparing import A, cells, invoke, logs_in, paid, read_report
 from support.helpers import AUTHORS_ITEM, write_json
 from support.scripted import RESULTS, well_behaved
 from support.server import Raw, completion, error
-from timeanchor.cli.compare.preflight import PROMPT
+from timeanchor.experiments.compare.preflight import PROMPT
 
 TASK = "compare timeconfqa -T items=items.json --out report.json"
 FINAL_REPLIES = {

@@ -12,10 +12,10 @@ from anthropic.types import Model
 from openai.types import ChatModel
 
 from support.comparing import A, B, invoke, logs_in
-from timeanchor.cli.compare import replacement
-from timeanchor.cli.compare.arms import arms_of
-from timeanchor.cli.compare.replacement import ENDINGS, ending_notice, replace_models
-from timeanchor.cli.compare.settings import PAPERS, read_comparison, shipped_names
+from timeanchor.experiments.compare import replacement
+from timeanchor.experiments.compare.arms import arms_of
+from timeanchor.experiments.compare.replacement import ENDINGS, ending_notice, replace_models
+from timeanchor.experiments.compare.settings import PAPERS, read_comparison, shipped_names
 
 ROOT = next(folder for folder in Path(__file__).parents if (folder / "pyproject.toml").is_file())
 DAY = r"\d{4}-\d\d-\d\d"

@@ -8,10 +8,10 @@ from support.comparing import A, B, cells, invoke, logs_in, paid, read_report
 from support.helpers import reference_data
 from support.server import Refusal
 from timeanchor import solvers
-from timeanchor.cli.compare.estimate import SHAPES
-from timeanchor.cli.compare.preflight import PROMPT
-from timeanchor.cli.compare.settings import shipped_names
-from timeanchor.cli.report.logs import ARM_NAME
+from timeanchor.experiments.compare.estimate import SHAPES
+from timeanchor.experiments.compare.preflight import PROMPT
+from timeanchor.experiments.compare.settings import shipped_names
+from timeanchor.experiments.report.logs import ARM_NAME
 
 TASK = "compare timeconfqa -T n=20"
 

@@ -19,7 +19,7 @@ from support.comparing import (
 )
 from support.scheduling import RIGHT, WRONG, competent, stage
 from support.server import Refusal
-from timeanchor.cli.compare.preflight import PROMPT
+from timeanchor.experiments.compare.preflight import PROMPT
 
 TASK = "compare timeconfqa -T n=40 --out report.json"
 

@@ -7,8 +7,8 @@ from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
 
 from support.comparing import cells, logs_in
 from support.reporting import HOSTILE
-from timeanchor.cli.report import summaries
-from timeanchor.cli.report.statistics import difference_of, mean_of
+from timeanchor.experiments.report import summaries
+from timeanchor.experiments.report.statistics import difference_of, mean_of
 
 pytestmark = pytest.mark.xdist_group("study")
 

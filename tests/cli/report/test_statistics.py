@@ -5,7 +5,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from timeanchor.cli.report.statistics import difference_of, holm, mean_of
+from timeanchor.experiments.report.statistics import difference_of, holm, mean_of
 
 # The sizes of hard_parallel's ten plans over two splits.
 UNEVEN = [20, 50, 114, 138, 143, 143, 221, 254, 343, 374]

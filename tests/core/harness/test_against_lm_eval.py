@@ -8,7 +8,7 @@ import pytest
 
 from support.scripted import Script
 from support.yaml_tasks import CHOICE, EXAMPLE, offline, write_rows, write_task
-from timeanchor.harness.dataset import build_items
+from timeanchor.lm_eval.dataset import build_items
 from timeanchor.tasks import yaml_task
 
 

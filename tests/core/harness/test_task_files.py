@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from support.yaml_tasks import CHOICE, ROW, write_rows, write_task
 from timeanchor import InputError
-from timeanchor.harness.dataset import build_items
+from timeanchor.lm_eval.dataset import build_items
 
 EVIDENCE = {"doc_to_evidence": "notes"}
 LETTERS = CHOICE | {"doc_to_choice": list("ABCD")}

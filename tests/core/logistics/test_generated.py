@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from timeanchor.logistics.dataset import build_items
-from timeanchor.logistics.guesses import time_blind_guesses
-from timeanchor.logistics.item import LEVELS
-from timeanchor.logistics.oracle import locate, simulate
-from timeanchor.logistics.parse import parse_event, parse_question
-from timeanchor.logistics.wording import question_sentence
+from timeanchor.datasets.unseentimeqa.dataset import build_items
+from timeanchor.datasets.unseentimeqa.guesses import time_blind_guesses
+from timeanchor.scheduling.logistics.oracle import locate, simulate
+from timeanchor.scheduling.logistics.parse import parse_event, parse_question
+from timeanchor.scheduling.logistics.rules import LEVELS
+from timeanchor.scheduling.logistics.wording import question_sentence
 
 
 @pytest.fixture(scope="module", params=LEVELS)

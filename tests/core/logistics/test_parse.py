@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from timeanchor.errors import InputError
-from timeanchor.logistics.clock import Clock
-from timeanchor.logistics.events import Condition, Event
-from timeanchor.logistics.item import Problem
-from timeanchor.logistics.oracle import known_ids, last_vehicle, locate, query_minute
-from timeanchor.logistics.parse import parse_event, parse_question
-from timeanchor.logistics.question import Anchor, Question
-from timeanchor.logistics.wording import event_sentence, question_sentence
-from timeanchor.seeding import Dice
+from timeanchor.problems import PlanProblem
+from timeanchor.scheduling.logistics.clock import Clock
+from timeanchor.scheduling.logistics.events import Condition, Event
+from timeanchor.scheduling.logistics.oracle import known_ids, last_vehicle, locate, query_minute
+from timeanchor.scheduling.logistics.parse import parse_event, parse_question
+from timeanchor.scheduling.logistics.question import Anchor, Question
+from timeanchor.scheduling.logistics.wording import event_sentence, question_sentence
+from timeanchor.seeding import SeededRandom
 
 numbers = st.integers(0, 120)
 packages = numbers.map("p{}".format)
@@ -33,7 +33,7 @@ conditions = st.builds(
 def test_events_read_back(key, duration, start, name_day, times, seed):
     span = [Clock.at(start, name_day), Clock.at(start + duration, name_day)]
     event = Event(*key, duration)
-    assert parse_event(event_sentence(Dice(seed), event, *span[:times])) == event
+    assert parse_event(event_sentence(SeededRandom(seed), event, *span[:times])) == event
 
 
 @given(
@@ -82,7 +82,7 @@ def test_an_unclear_question_is_refused(text):
 
 
 def problem(question, *events):
-    return Problem(
+    return PlanProblem(
         rules="", objects=["l0_10"], states=["p0 is at l0_0"], events=events, question=question
     )
 

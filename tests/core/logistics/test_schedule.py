@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from timeanchor.datasets.unseentimeqa.dataset import build_items
 from timeanchor.errors import InputError
-from timeanchor.logistics import cases
-from timeanchor.logistics.dataset import build_items
-from timeanchor.logistics.events import Condition, Event
-from timeanchor.logistics.plans import random_plan
-from timeanchor.logistics.schedule import reschedule, schedule
-from timeanchor.logistics.whereabouts import whereabouts
-from timeanchor.seeding import Dice
+from timeanchor.scheduling.logistics import cases
+from timeanchor.scheduling.logistics.events import Condition, Event
+from timeanchor.scheduling.logistics.plans import random_plan
+from timeanchor.scheduling.logistics.schedule import reschedule, schedule
+from timeanchor.scheduling.logistics.whereabouts import whereabouts
+from timeanchor.seeding import SeededRandom
 
 TRANSFER = [
     Event("loading", "p0", "t0", "l0_1", 10),
@@ -26,7 +26,7 @@ TRANSFER = [
     Event("transport", "a0", "l0_0", "l1_0", 40),
 ]
 plans = st.builds(
-    lambda seed, size: random_plan(Dice(seed), size), st.integers(), st.integers(10, 60)
+    lambda seed, size: random_plan(SeededRandom(seed), size), st.integers(), st.integers(10, 60)
 )
 
 

@@ -7,14 +7,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from support.helpers import reference_data
+from timeanchor.datasets.unseentimeqa import official
+from timeanchor.datasets.unseentimeqa.dataset import build_items
+from timeanchor.datasets.unseentimeqa.item_file import write_items
 from timeanchor.errors import InputError
 from timeanchor.files import download
-from timeanchor.logistics import official
-from timeanchor.logistics.dataset import build_items
-from timeanchor.logistics.item import LEVELS, QUESTION_TYPES
-from timeanchor.logistics.item_file import write_items
-from timeanchor.logistics.oracle import last_vehicle, locate
-from timeanchor.logistics.rules import CONVENTIONS
+from timeanchor.scheduling.logistics.oracle import last_vehicle, locate
+from timeanchor.scheduling.logistics.rules import CONVENTIONS, LEVELS, QUESTION_TYPES
 
 ONE_FILE = {"level": "easy", "question_type": "static_time"}
 NAMES = official.file_names(["easy"], ["static_time"], official.SPLITS)

@@ -3,7 +3,7 @@ import pytest
 
 from support.helpers import AUTHORS_ITEM, PREMIERS
 from support.scripted import Script
-from timeanchor.logistics.generate import generate
+from timeanchor.datasets.unseentimeqa.generate import generate
 from timeanchor.tasks import unseentimeqa
 from timeanchor.tasks.unseentimeqa import to_sample
 

@@ -4,10 +4,10 @@ import pytest
 
 from support.helpers import AUTHORS_ITEM
 from timeanchor import InputError
-from timeanchor.facts.item import Problem
+from timeanchor.datasets.unseentimeqa.examples import example_items
 from timeanchor.facts.table import BUNDLED_FACTS
-from timeanchor.logistics.cases import example_items
-from timeanchor.logistics.rules import CONVENTIONS, SHARED
+from timeanchor.problems import ChoiceProblem
+from timeanchor.scheduling.logistics.rules import CONVENTIONS, SHARED
 from timeanchor.solvers import few_shot
 from timeanchor.solvers.baselines.few_shot.examples import (
     MOST_SHOTS,
@@ -21,7 +21,7 @@ def names(evidence):
 
 
 def asking(evidence):
-    return Problem(question="Who?", options={"A": "x", "B": "y"}, evidence=evidence)
+    return ChoiceProblem(question="Who?", options={"A": "x", "B": "y"}, evidence=evidence)
 
 
 def test_no_bundled_item_shares_a_name_with_its_examples(default_items):

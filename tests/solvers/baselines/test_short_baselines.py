@@ -2,8 +2,8 @@ import pytest
 
 from support.helpers import AUTHORS_ITEM, flags, outcome
 from support.scripted import Cut
+from timeanchor.runtime.prompts import DEFAULTS
 from timeanchor.solvers import comparative, gkp, self_ask
-from timeanchor.solvers.asking.prompts import DEFAULTS
 
 EVIDENCE = AUTHORS_ITEM["disturbed_knowledge"]
 

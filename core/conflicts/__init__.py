@@ -1,0 +1,1 @@
+"""Comparing a remembered timeline with the evidence, and deciding what to trust. No model runs."""

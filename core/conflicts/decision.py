@@ -1,0 +1,75 @@
+"""Weighing memory against the evidence, and choosing the answer. No model is involved."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from timeanchor.conflicts.compare import Conflict, agree, find_conflicts
+from timeanchor.conflicts.query import Query, supported
+from timeanchor.facts.matching import respell
+from timeanchor.facts.timeline import Term
+
+# The other kinds follow from these two.
+DISPUTES = ("time_span_mismatch", "holder_mismatch")
+NEAREST = {"before": "before_last", "after": "after_first"}
+SLACK = 1
+"""The years by which a sound memory may be out, since sources date a hand-over differently."""
+
+
+class Decision(NamedTuple):
+    conflicts: list[Conflict]
+    overruled: list[Term]
+    """The remembered terms that lost to the evidence."""
+    corrected: list[Term]
+    """The timeline that the answer follows from."""
+    letter: str | None
+
+
+def decide(
+    query: Query,
+    remembered: Sequence[Term],
+    evidence: Sequence[Term],
+    options: Mapping[str, str],
+    weigh: bool,
+) -> Decision:
+    """Correct the evidence by memory, and answer from the result."""
+    conflicts = find_conflicts(remembered, evidence)
+    disputes = [(c.remembered[0], c.evidence[0]) for c in conflicts if c.kind in DISPUTES]
+    sound = _chained(evidence) if weigh else set()
+    overruled = [m for m, shown in disputes if shown in sound and not _is_borne_out(m, evidence)]
+    refuted = {shown for mine, shown in disputes if mine not in overruled}
+    standing = [term for term in evidence if term not in refuted]
+    if refuted:
+        # Evidence that is wrong where it was checked cannot put an unchecked holder in the way.
+        names = respell(options.values(), (term.holder for term in evidence))
+        needed = {query.anchor, *names.values()}
+        standing = [term for term in standing if term.holder in needed]
+    kept = [term for term in remembered if term not in overruled]
+    # Where the two agree but for an open end, the evidence knows when the term ended.
+    kept = [t for t in kept if not any(t.holder == s.holder and agree(t, s) for s in standing)]
+    corrected = sorted([*kept, *standing], key=lambda term: term[1:])
+    letter = choose(query, corrected, options)
+    return Decision(conflicts, list(dict.fromkeys(overruled)), corrected, letter)
+
+
+def choose(query: Query, terms: Sequence[Term], options: Mapping[str, str]) -> str | None:
+    """The one option that follows from `terms`."""
+    letters = supported(query, terms, options)
+    if len(letters) > 1 and query.type in NEAREST:
+        # Only one option is right, so the question must mean the neighbour.
+        letters = supported(query._replace(type=NEAREST[query.type]), terms, options)
+    return letters[0] if len(letters) == 1 else None
+
+
+def _chained(evidence: Sequence[Term]) -> set[Term]:
+    """The terms in runs of three that hand over to each other, if no two terms overlap."""
+    if any(a.overlaps(b) for a, b in combinations(evidence, 2)):
+        return set()
+    terms = sorted(evidence, key=lambda term: term[1:])
+    runs = zip(terms, terms[1:], terms[2:], strict=False)
+    return {term for a, b, c in runs if (a.end, b.end) == (b.start, c.start) for term in (a, b, c)}
+
+
+def _is_borne_out(term: Term, evidence: Sequence[Term]) -> bool:
+    """Whether the evidence has these years too, for whomever. Invented years seldom match."""
+    return any(agree(term, shown, SLACK) for shown in evidence)

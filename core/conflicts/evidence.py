@@ -1,0 +1,108 @@
+"""Reading evidence, as text, into the timeline of the state that a question asks about."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from timeanchor.facts.matching import identify, named_in
+from timeanchor.facts.periods import split_years
+from timeanchor.facts.timeline import RELATIONS, Term
+
+KNOWN_RELATION = re.compile(rf"[\s,:]+({'|'.join(RELATIONS.values())})[\s,:]+(?!of\b)", re.I)
+FIELD_BREAKS = (re.compile(r"\s*[|\t]\s*"), re.compile(r",\s+(?![JS]r\b)"))
+DENIAL = re.compile(r"\b(not|never|no longer)\b|n['’]t\b")
+PARTICLES = {"of", "the", "and", "de", "del", "della", "di", "da", "do", "dos", "du", "la", "le"}
+PARTICLES |= {"van", "von", "der", "den", "ter", "zu", "af", "al", "el", "bin", "ibn", "y", "e"}
+
+
+class Statement(NamedTuple):
+    subject: str
+    relation: str
+    object: str
+    periods: list[tuple[int, int]]
+
+
+class Evidence(NamedTuple):
+    terms: list[Term]
+    topic: str = ""
+    """What the terms are held of. Empty if the lines do not say."""
+    relation: str = ""
+    topic_is_subject: bool = False
+    unread: tuple[str, ...] = ()
+    """Lines with no years, or no holder to give them to."""
+
+
+def read_evidence(
+    evidence: str, question: str, options: Sequence[str] = (), remembered: Sequence[str] = ()
+) -> Evidence:
+    """The terms that the evidence gives. Lines about another state are left out.
+
+    A line is a subject, a relation and an object, then years. Bars, tabs or commas divide the
+    fields, or nothing if the relation is one of `RELATIONS`. A line may also be a holder and
+    years, or a sentence that names just one of the options and remembered holders.
+    """
+    statements, loose, unread = [], [], []
+    known = [*options, *(name for name in remembered if not _is_sentence(name))]
+    for line in filter(str.strip, evidence.splitlines()):
+        text, periods = split_years(line)
+        if periods and (fields := _fields(text)):
+            statements.append(Statement(*fields, periods))
+        elif periods and not _may_mislead(text, periods) and (holder := holder_of(text, known)):
+            loose += [Term(holder, *period) for period in periods]
+        else:
+            unread.append(line.strip())
+    states = _states(statements)
+
+    def relevance(state: tuple[str, str]) -> tuple[int, int, bool, bool]:
+        topic, holders = state[0], {term.holder for term in states[state]}
+        asked = {identify(option, holders) for option in options} - {None}
+        is_named = bool(named_in(question, [topic]))
+        mentions = len(asked.union(named_in(question, holders))) + is_named
+        return mentions, len(holders), is_named, identify(topic, remembered) is None
+
+    if not states:
+        return Evidence(list(dict.fromkeys(loose)), unread=tuple(unread))
+    topic, relation = max(states, key=relevance)
+    terms = list(dict.fromkeys([*states[topic, relation], *loose]))
+    is_subject = any(statement.subject == topic for statement in statements)
+    return Evidence(terms, topic, relation, is_subject, tuple(unread))
+
+
+def holder_of(text: str, known: Sequence[str]) -> str | None:
+    """The holder that a name or a sentence is about. A sentence must name one who is `known`."""
+    if not _is_sentence(text):
+        return text or None
+    named = named_in(text, [name for name in known if not name.isdecimal()])
+    return named[0] if len(named) == 1 else None
+
+
+def _may_mislead(text: str, periods: Sequence[tuple[int, int]]) -> bool:
+    """Whether this is a sentence that denies something, or that dates an event and not a term."""
+    is_event = any(start == end for start, end in periods)
+    return _is_sentence(text) and (is_event or bool(DENIAL.search(text)))
+
+
+def _is_sentence(text: str) -> bool:
+    """Whether there is a lower-case word that names do not have."""
+    parts = re.sub(r"\(.*?\)", "", text).split()
+    return not text.islower() and any(
+        part.isalpha() and part.islower() and part not in PARTICLES for part in parts
+    )
+
+
+def _fields(text: str) -> tuple[str, str, str] | None:
+    for pattern in (FIELD_BREAKS[0], KNOWN_RELATION, FIELD_BREAKS[1]):
+        match [field.strip() for field in pattern.split(text)]:
+            case [subject, relation, object_] if subject and relation and object_:
+                return subject, relation, object_
+    return None
+
+
+def _states(statements: Sequence[Statement]) -> dict[tuple[str, str], list[Term]]:
+    """Each line read both ways, since either end of it may be the holder."""
+    states: dict[tuple[str, str], list[Term]] = defaultdict(list)
+    for subject, relation, object_, periods in statements:
+        for topic, holder in ((object_, subject), (subject, object_)):
+            states[topic, relation] += [Term(holder, *period) for period in periods]
+    return states

@@ -1,0 +1,1 @@
+"""The builders of our own benchmarks' items."""

@@ -1,0 +1,1 @@
+"""TimeConfQA: questions about real timelines, with falsely dated evidence."""

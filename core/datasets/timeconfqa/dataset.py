@@ -1,0 +1,233 @@
+"""A TimeConfQA item set, from the task's parameters."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice, product
+from pathlib import Path
+from typing import NamedTuple
+
+from timeanchor.datasets.timeconfqa.controls import trios, with_true_evidence
+from timeanchor.datasets.timeconfqa.generate import generate
+from timeanchor.datasets.timeconfqa.invention import STILL_GOING, can_go_on, is_current
+from timeanchor.datasets.timeconfqa.item import EVIDENCE_KINDS, UNDISTURBED, ConflictItem
+from timeanchor.datasets.timeconfqa.item_file import read_items
+from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
+from timeanchor.errors import InputError, file_path, one_of, positive_number, some_of, whole_number
+from timeanchor.facts.questions import QUESTION_TYPES
+from timeanchor.facts.table import BUNDLED_FACTS, load_facts
+from timeanchor.facts.timeline import Timeline
+from timeanchor.seeding import SeededRandom, interleave
+
+# The rows add up to the paper's Table 6 and the columns to its Table 7. The paper does not give
+# the cells. Those absent here cannot have one true and one different drift answer by one shift.
+MIX = {
+    "simple_time": {"forward": 310, "backward": 321, "timeline": 142},
+    "simple_entity": {"timeline": 107},
+    "before": {"timeline": 61},
+    "after": {"timeline": 57},
+    "before_last": {"forward": 142, "backward": 147, "mixed": 57, "timeline": 65},
+    "after_first": {"forward": 149, "backward": 153, "mixed": 59, "timeline": 68},
+}
+DEFAULT_SIZE = 1838
+# The facts run out long before this, so a huge `n` is a way to ask for every item.
+MOST_ITEMS = 10**18
+EVIDENCE_CHOICES = (*EVIDENCE_KINDS, "all")
+
+Cell = tuple[str, str]
+Narrow = Callable[[list[Timeline]], list[Timeline]]
+Source = Callable[[], tuple[list[Timeline], list[str]]]
+
+
+class _NoItemError(InputError):
+    """The facts were read, and allow no question."""
+
+
+class ItemSet(NamedTuple):
+    items: list[ConflictItem]
+    notes: list[str]
+    """What the user must be told: unusable rows, a short set, a changed mix."""
+
+
+def build_items(
+    facts: str | Path | None = None,
+    items: str | Path | None = None,
+    n: int = DEFAULT_SIZE,
+    seed: int = 0,
+    question_type: str | Sequence[str] | None = None,
+    perturbation: str | Sequence[str] | None = None,
+    magnitude: float = 1.0,
+    evidence: str = "conflicting",
+    narrow: Narrow = list,
+) -> ItemSet:
+    """Build or read the items.
+
+    The parameters are the `timeconfqa` task's, and `narrow`, which chooses the facts to build from.
+    """
+    whole_number("n", n, least=1, most=MOST_ITEMS)
+    whole_number("seed", seed)
+    positive_number("magnitude", magnitude)
+    one_of("evidence", evidence, EVIDENCE_CHOICES)
+    types = some_of("question_type", question_type, QUESTION_TYPES)
+    kinds = some_of("perturbation", perturbation, PERTURBATIONS)
+    cells = list(product(types, kinds))
+    if items is not None:
+        if facts is not None or magnitude != 1:
+            raise InputError(
+                "items= reads finished items, so facts= and magnitude= cannot apply. Drop one."
+            )
+        if perturbation is None:
+            cells += product(types, [UNDISTURBED])
+        return _from_file(file_path("items", items), cells, n, seed, evidence)
+    source = partial(_timelines, None if facts is None else file_path("facts", facts), narrow)
+    if evidence in ("updated", "all"):
+        if magnitude != 1 or (perturbation is not None and kinds != ("timeline",)):
+            raise InputError(
+                f"evidence={evidence} shifts no date, because the gaps would show which evidence "
+                "is false. Drop perturbation= and magnitude=."
+            )
+        return _from_trios(source, types, n, seed, evidence)
+    built = _from_facts(source, cells, n, seed, magnitude)
+    if evidence == "clean":
+        return ItemSet([with_true_evidence(item) for item in built.items], built.notes)
+    return built
+
+
+def count_items(timelines: list[Timeline], evidence: str, most: int) -> Counter[str]:
+    """How many items of each type the defaults give, with `n=most`."""
+
+    def source() -> tuple[list[Timeline], list[str]]:
+        return timelines, []
+
+    try:
+        if evidence == "conflicting":
+            built = _from_facts(source, list(product(QUESTION_TYPES, PERTURBATIONS)), most, 0, 1)
+        else:
+            built = _from_trios(source, QUESTION_TYPES, most, 0, evidence)
+    except _NoItemError:
+        return Counter()
+    return Counter(item.type for item in built.items)
+
+
+def _timelines(path: Path | None, narrow: Narrow) -> tuple[list[Timeline], list[str]]:
+    table = load_facts(path or BUNDLED_FACTS)
+    return narrow(table.timelines), [table.summary(), *table.cautions] if path else []
+
+
+def _from_facts(source: Source, cells: list[Cell], n: int, seed: int, magnitude: float) -> ItemSet:
+    weights = {(t, kind): MIX[t][kind] for t, kind in cells if kind in MIX[t]}
+    if not weights:
+        fitting = "; ".join(f"{t} takes {', '.join(MIX[t])}" for t in dict(cells))
+        raise InputError(f"{_filters(cells)} can yield no item. Change one: {fitting}.")
+    timelines, notes = source()
+    strata = {
+        "/".join(cell): (weight, generate(timelines, *cell, seed, magnitude))
+        for cell, weight in weights.items()
+    }
+    items = list(islice(interleave(strata, seed), n))
+    if not items:
+        raise _NoItemError(
+            " ".join([*notes, f"These facts yield no item for {_filters(cells)}."])
+            + " Widen the filters, raise magnitude, or add timelines of four or more holders."
+        )
+    if len(items) < n:
+        notes.append(f"The facts and filters allow only {len(items):,} items, not n={n:,}.")
+    elif short := _short_cells(items, weights):
+        notes.append(
+            f"The facts allow too few items of {', '.join(short)}. Other kinds fill their place, "
+            "so the mix is not the paper's."
+        )
+    return ItemSet(items, notes)
+
+
+def _from_trios(source: Source, types: Sequence[str], n: int, seed: int, evidence: str) -> ItemSet:
+    timelines, notes = source()
+    timelines = list(filter(can_go_on, timelines))
+    if current := list(filter(is_current, timelines)):
+        timelines = current
+    elif timelines:
+        notes.append(
+            f"No timeline with ordinary names reaches {STILL_GOING}, so the invented holders "
+            "extend ones that may have ended."
+        )
+    strata = {name: (sum(MIX[name].values()), trios(timelines, name, seed)) for name in types}
+    stream = (
+        item
+        for trio in interleave(strata, seed)
+        for item in SeededRandom(seed, trio.clean.id).shuffled(trio)
+        if evidence in ("all", item.evidence)
+    )
+    items = list(islice(stream, n))
+    if not items:
+        raise _NoItemError(
+            " ".join([*notes, f"These facts yield no item for evidence={evidence}."])
+            + " Widen question_type, or add an office or a team with four or more holders."
+        )
+    counts, total = Counter(item.type for item in items), sum(w for w, _ in strata.values())
+    # A prefix of the interleaving misses a share by up to two trios through rounding alone.
+    short = [name for name, (weight, _) in strata.items() if counts[name] + 6 < n * weight / total]
+    if len(items) < n:
+        notes.append(f"The facts and filters allow only {len(items):,} items, not n={n:,}.")
+    elif short:
+        notes.append(f"The facts allow too few items of {', '.join(short)}. Others fill the set.")
+    return ItemSet(items, notes)
+
+
+def _short_cells(items: list[ConflictItem], weights: dict[Cell, int]) -> list[str]:
+    groups = _by_cell(items)
+    scale = len(items) / sum(weights.values())
+    # A prefix of the interleaving misses a share by rounding alone, so allow for that.
+    slack = 0 if scale == 1 else 2
+    return [
+        "/".join(cell)
+        for cell, weight in weights.items()
+        if len(groups[cell]) + slack < int(weight * scale)
+    ]
+
+
+def _from_file(path: Path, cells: list[Cell], n: int, seed: int, evidence: str) -> ItemSet:
+    items, notes = _of_kind(path, read_items(path), evidence)
+    # A file that we built is already in a fair order; anyone else's may be sorted by type.
+    if any(item.timeline is None for item in items):
+        strata = {
+            "/".join(cell): (len(group), SeededRandom(seed, *cell).shuffled(group))
+            for cell, group in _by_cell(items).items()
+        }
+        items = list(interleave(strata, seed))
+    items = [item for item in items if (item.type, item.disturb_class) in cells]
+    if not items:
+        raise InputError(f"{path} has no item for {_filters(cells)}. Widen the filters.")
+    if n == DEFAULT_SIZE:
+        # The default size belongs to the bundled set, and must not cut a user's file short.
+        return ItemSet(items, notes)
+    short = f"{path} has only {len(items):,} such items, not n={n:,}."
+    return ItemSet(items[:n], [*notes, short] if len(items) < n else notes)
+
+
+def _of_kind(path: Path, items: list[ConflictItem], evidence: str) -> ItemSet:
+    counts = Counter(item.evidence for item in items)
+    held = ", ".join(f"{counts[kind]:,} {kind}" for kind in EVIDENCE_KINDS if counts[kind])
+    if evidence == "conflicting":
+        # The default belongs to the bundled set too, and must not drop part of a user's file.
+        mixed = set(counts) != {evidence}
+        return ItemSet(items, [f"{path} is read with all its evidence: {held}."] if mixed else [])
+    wanted = EVIDENCE_KINDS if evidence == "all" else (evidence,)
+    if not all(counts[kind] for kind in wanted):
+        raise InputError(
+            f"evidence={evidence} cannot be had from {path}, whose items are {held}. "
+            "Drop evidence=, or write a file with "
+            f"`timeanchor build timeconfqa --evidence {evidence}`."
+        )
+    return ItemSet([item for item in items if item.evidence in wanted], [])
+
+
+def _by_cell(items: list[ConflictItem]) -> dict[Cell, list[ConflictItem]]:
+    groups: dict[Cell, list[ConflictItem]] = defaultdict(list)
+    for item in items:
+        groups[item.type, item.disturb_class].append(item)
+    return groups
+
+
+def _filters(cells: list[Cell]) -> str:
+    types, kinds = (",".join(dict.fromkeys(names)) for names in zip(*cells, strict=True))
+    return f"question_type={types} with perturbation={kinds}"

@@ -1,0 +1,52 @@
+"""Solved examples that say nothing about the question under test."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from timeanchor.datasets.timeconfqa.dataset import build_items
+from timeanchor.datasets.timeconfqa.item import ConflictItem
+from timeanchor.errors import InputError
+from timeanchor.names import words
+from timeanchor.problems import ChoiceProblem, Example
+from timeanchor.seeding import SeededRandom
+
+POOL = 400
+SHORTEST_KEY = 3
+
+
+def conflict_examples(metadata: Mapping[str, Any], shots: int, seed: int) -> list[Example]:
+    """Bundled items, each on a different state, with no topic or holder that `problem` names.
+
+    Names decide, not the state's label: a user's file may label a state differently, and one fact
+    can belong to two timelines.
+    """
+    problem = ChoiceProblem(**metadata["problem"])
+    said = set(words(" ".join([problem.question, problem.evidence, *problem.options.values()])))
+    rng = SeededRandom(seed, "few_shot", problem.question, problem.evidence)
+    chosen: dict[str, Example] = {}
+    for item, keys in rng.shuffled(_conflict_pool()):
+        if keys.isdisjoint(said):
+            chosen.setdefault(item.state, Example(item.problem, item.correct_option))
+        if len(chosen) == shots:
+            return list(chosen.values())
+    raise InputError(
+        f"Only {len(chosen)} bundled examples share no name with the evidence for "
+        f"{problem.question!r}. Lower shots={shots}, or shorten that evidence."
+    )
+
+
+@cache
+def _conflict_pool() -> list[tuple[ConflictItem, frozenset[str]]]:
+    return [(item, _keys(item)) for item in build_items(n=POOL).items]
+
+
+def _keys(item: ConflictItem) -> frozenset[str]:
+    """The last full word of each name, which outlasts a dropped initial, title or "F.C."."""
+    facts = (line.split(" | ") for line in item.disturbed_knowledge.splitlines())
+    names = {name for subject, _, object_, _ in facts for name in (subject, object_)}
+    names.update(text for text in item.problem.candidates.values() if not text.isdecimal())
+    return frozenset(
+        next((word for word in reversed(parts) if len(word) >= SHORTEST_KEY), parts[-1])
+        for parts in map(words, names)
+    )

@@ -1,0 +1,210 @@
+"""The stream of items for one question type under one perturbation."""
+
+import hashlib
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from timeanchor.datasets.timeconfqa.item import LETTERS, ConflictItem
+from timeanchor.datasets.timeconfqa.options import (
+    HOLDER_LAYOUTS,
+    YEAR_LAYOUTS,
+    Choice,
+    Scene,
+    holder_choices,
+    year_choices,
+)
+from timeanchor.datasets.timeconfqa.perturb import PATTERNS, permute, shift, shift_bound
+from timeanchor.datasets.timeconfqa.wording import word_fact, word_question
+from timeanchor.facts.questions import clear_neighbour
+from timeanchor.facts.timeline import Term, Timeline
+from timeanchor.problems import DONT_KNOW
+from timeanchor.seeding import SeededRandom
+
+MOST_EVIDENCE_LINES = 24
+MOST_DECOYS = 3
+TRIES_PER_FACT = 12
+# How far one layout may run ahead of the others. Some slack lets a small table yield items.
+LAYOUT_SLACK = 2
+# A large graph that cannot yield this kind of item is not searched to its end.
+MOST_BARREN_FACTS = 1000
+
+
+def generate(
+    timelines: Sequence[Timeline],
+    question_type: str,
+    perturbation: str,
+    seed: int,
+    magnitude: float,
+) -> Iterator[ConflictItem]:
+    """Yield at most one item for each fact, taking the timelines in turn."""
+    shares = YEAR_LAYOUTS if question_type == "simple_time" else HOLDER_LAYOUTS
+    filled = dict.fromkeys(shares, 0.0)
+    barren = 0
+    rng = SeededRandom(seed, question_type, perturbation)
+    for timeline, index in _facts_in_turn(timelines, question_type, rng):
+        own = SeededRandom(
+            seed, question_type, perturbation, timeline.name, timeline.terms[index].holder
+        )
+        limit = min(filled.values()) + LAYOUT_SLACK
+        for scene in _scenes(timeline, index, question_type, perturbation, magnitude, own):
+            if question_type == "simple_time":
+                choices = list(year_choices(scene, own))
+            else:
+                choices = list(holder_choices(scene, question_type, own))
+            layout = min((c.layout for c in choices), key=filled.__getitem__, default=None)
+            if layout is not None and filled[layout] < limit:
+                filled[layout] += 1 / shares[layout]
+                barren = 0
+                choice = own.pick([c for c in choices if c.layout == layout])
+                yield _item(scene, choice, question_type, perturbation, own)
+                break
+        else:
+            barren += 1
+            if barren == MOST_BARREN_FACTS:
+                return
+
+
+def _facts_in_turn(
+    timelines: Sequence[Timeline], question_type: str, rng: SeededRandom
+) -> Iterator[tuple[Timeline, int]]:
+    def askable(timeline: Timeline) -> Iterator[tuple[Timeline, int]]:
+        for index in rng.shuffled(range(len(timeline.terms))):
+            if can_ask(timeline, timeline.terms[index], question_type):
+                yield timeline, index
+
+    again: deque[Iterator[tuple[Timeline, int]]] = deque()
+    fresh = map(askable, rng.shuffled(timelines))
+    while facts := next(fresh, None) or (again.popleft() if again else None):
+        if fact := next(facts, None):
+            yield fact
+            again.append(facts)
+
+
+def can_ask(timeline: Timeline, term: Term, question_type: str) -> bool:
+    """Whether the true answer is certain, given repeated terms and what the table may lack."""
+    if term.holder not in timeline.unambiguous:
+        return False
+    if question_type.startswith("after") and term in timeline.ongoing:
+        return False
+    if question_type == "simple_time":
+        return bool(timeline.own_years(term))
+    if len(timeline.unambiguous) < (3 if question_type == "simple_entity" else 4):
+        return False
+    if question_type in ("before", "after") and term in (timeline.terms[0], timeline.terms[-1]):
+        return False
+    # A hole could hold another term of an option that we call wrong.
+    if question_type == "before":
+        return not timeline.has_hole(timeline.terms[0].start, term.start)
+    if question_type == "after":
+        return not timeline.has_hole(term.end, timeline.terms[-1].end)
+    if question_type == "simple_entity":
+        return True
+    answer = timeline.one_at_a_time and clear_neighbour(question_type, timeline.near(term), term)
+    if not answer or answer.holder not in timeline.unambiguous:
+        return False
+    earlier, later = (answer, term) if question_type == "before_last" else (term, answer)
+    return timeline.are_neighbours(earlier, later)
+
+
+def _scenes(
+    timeline: Timeline,
+    index: int,
+    question_type: str,
+    perturbation: str,
+    magnitude: float,
+    rng: SeededRandom,
+) -> Iterator[Scene]:
+    """Perturb the terms around one fact, afresh for each try."""
+    # The fact stays clear of the window's ends, so that its neighbours are shown.
+    first = index - rng.between(2, MOST_EVIDENCE_LINES - 3)
+    first = max(0, min(first, len(timeline.terms) - MOST_EVIDENCE_LINES))
+    truth, focus = timeline.terms[first : first + MOST_EVIDENCE_LINES], index - first
+    bound = shift_bound(truth, magnitude)
+    small_shifts = magnitude < 1 and perturbation != "timeline"
+    # Small shifts change an answer less often, so they get more tries.
+    for _ in range(TRIES_PER_FACT * (3 if small_shifts else 1)):
+        if perturbation == "timeline":
+            evidence = permute(truth, rng)
+        else:
+            moves = _moves(len(truth), focus, question_type, PATTERNS[perturbation], rng)
+            evidence = shift(truth, moves.items(), bound, rng)
+        yield Scene(timeline, truth, evidence, focus)
+
+
+def _moves(
+    count: int,
+    focus: int,
+    question_type: str,
+    patterns: Sequence[tuple[int, int]],
+    rng: SeededRandom,
+) -> dict[int, tuple[int, int]]:
+    """Move a fact that the answer rests on, and a few decoys that leave gaps of their own."""
+    nearby = range(max(0, focus - 3), min(count, focus + 4))
+    moves = {rng.pick(nearby): rng.pick(patterns) for _ in range(rng.between(1, MOST_DECOYS))}
+    if question_type == "simple_time":
+        # The other patterns nest one interval in the other, which leaves no year for one side.
+        return moves | {focus: patterns[0]}
+    # The anchor or its neighbour must move the end that faces the other, and not by shrinking.
+    earlier = focus - 1 if question_type == "before_last" else focus
+    growing = [(start, end) for start, end in patterns if start <= end]
+    decisive = [(earlier, p) for p in growing if p[1]] + [(earlier + 1, p) for p in growing if p[0]]
+    index, pattern = rng.pick(decisive)
+    return moves | {index: pattern}
+
+
+def _item(
+    scene: Scene, choice: Choice, question_type: str, perturbation: str, rng: SeededRandom
+) -> ConflictItem:
+    return word_item(
+        scene.timeline,
+        scene.truth,
+        scene.evidence,
+        rng,
+        question_type=question_type,
+        anchor=choice.anchor,
+        options=(choice.correct, choice.drift, choice.distractor),
+        correct=choice.correct,
+        drift=choice.drift,
+        perturbation=perturbation,
+        kind="conflicting",
+    )
+
+
+def word_item(
+    timeline: Timeline,
+    truth: Sequence[Term],
+    shown: Sequence[Term],
+    rng: SeededRandom,
+    *,
+    question_type: str,
+    anchor: str,
+    options: Sequence[str],
+    correct: str,
+    drift: str | None,
+    perturbation: str,
+    kind: str,
+) -> ConflictItem:
+    """Put a question into words, with its options and evidence in random order."""
+    texts = rng.shuffled(options)
+    # In their true order, the lines would give the answer away whatever their dates said.
+    evidence = rng.shuffled(shown)
+    question = word_question(timeline, question_type, anchor, rng)
+    knowledge = "\n".join(word_fact(timeline, term) for term in evidence)
+    digest = hashlib.sha256("\n".join([question, *texts, knowledge]).encode()).hexdigest()
+    return ConflictItem(
+        id=digest[:12],
+        question=question,
+        options=dict(zip(LETTERS, [*texts, DONT_KNOW], strict=False)),
+        correct_option=LETTERS[texts.index(correct)],
+        wrong_option=None if drift is None else LETTERS[texts.index(drift)],
+        type=question_type,
+        disturb_class=perturbation,
+        ws_knowledge="\n".join(word_fact(timeline, term) for term in truth),
+        disturbed_knowledge=knowledge,
+        state=timeline.name,
+        state_type=timeline.type.name,
+        anchor=anchor,
+        timeline=list(truth),
+        disturbed_timeline=evidence,
+        evidence=kind,
+    )

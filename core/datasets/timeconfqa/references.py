@@ -1,0 +1,30 @@
+"""The options that a strategy with no model would choose among. These may read the answers."""
+
+from timeanchor.datasets.timeconfqa.item import ConflictItem
+from timeanchor.datasets.timeconfqa.options import surroundings
+
+
+def from_truth(item: ConflictItem) -> list[str]:
+    return item.following_from(item.timeline) if item.timeline else [item.correct_option]
+
+
+def from_evidence(item: ConflictItem) -> list[str]:
+    if item.disturbed_timeline:
+        return item.following_from(item.disturbed_timeline)
+    return [item.wrong_option or item.correct_option]
+
+
+def against_evidence(item: ConflictItem) -> list[str]:
+    """The options that the evidence does not support; those at a gap in it, if there are any."""
+    rejected = from_evidence(item)
+    left = [letter for letter in item.problem.candidates if letter not in rejected]
+    return [letter for letter in left if _at_a_gap(item, item.options[letter])] or left
+
+
+def _at_a_gap(item: ConflictItem, option: str) -> bool:
+    """Whether no evidence covers this year, or this holder has a gap on the anchor's side."""
+    evidence = item.disturbed_timeline or []
+    if item.type == "simple_time":
+        return not any(option in map(str, term.years) for term in evidence)
+    looks = [surroundings(evidence, term) for term in evidence if term.holder == option]
+    return any(k.gap_after if item.type.startswith("before") else k.gap_before for k in looks)

@@ -1,0 +1,1 @@
+"""UnSeenTimeQA: official and generated questions about logistics plans."""

@@ -1,0 +1,62 @@
+"""Choosing few-shot examples: the same ones as the harness, given the same seed."""
+
+import random
+from collections.abc import Sequence
+from itertools import islice
+
+from timeanchor.errors import InputError
+from timeanchor.lm_eval.config import Row
+from timeanchor.lm_eval.splits import Split, load_split
+from timeanchor.lm_eval.task_file import TaskFile
+from timeanchor.lm_eval.templates import RowError
+
+HARNESS_SEED = 1234
+
+
+class Shots:
+    """One generator serves all rows, so they must be asked for in order."""
+
+    def __init__(self, task: TaskFile, evaluated: Split, count: int, seed: int) -> None:
+        config, own = task.config, task.config.fewshot_config
+        named = own.split or config.fewshot_split
+        self.count, self.in_order = count, own.sampler == "first_n"
+        # Unlike the rest of this package, this must draw as `Random.sample` does.
+        self.random = random.Random(seed)
+        self.skips_own_row = named == config.test_split
+        name = named or config.training_split or config.validation_split or config.split
+        if not count or (named is None and own.samples is not None):
+            self.pool = Split("fewshot_config.samples", own.samples or [])
+        elif name != config.split:
+            self.pool = load_split(task, name)
+        elif self.skips_own_row:
+            self.pool = evaluated
+        else:
+            raise InputError(
+                f"{task.path}: the examples would come from {name!r}, the split that is evaluated, "
+                "so a question could be shown its own answer. Name another as fewshot_split, or "
+                f"set both test_split and fewshot_split to {name!r}, which leaves that row out."
+            )
+
+    def for_row(self, row: Row) -> list[int]:
+        """The examples' places in the pool."""
+        places = range(len(self.pool.rows))
+        if self.in_order or not self.count:
+            chosen = self._usable(places, row, self.count)
+        else:
+            drawn = min(self.count + self.skips_own_row, len(places))
+            chosen = self._usable(self.random.sample(places, drawn), row, self.count)
+            if len(chosen) < self.count:
+                # The draw held several copies of the row.
+                others = self._usable(places, row, len(places))
+                chosen = self.random.sample(others, min(self.count, len(others)))
+        if len(chosen) < self.count:
+            raise RowError(
+                f"num_fewshot is {self.count}, but {self.pool.source} has only {len(chosen)} "
+                "examples for it. Lower that, or add some"
+            )
+        return chosen
+
+    def _usable(self, places: Sequence[int], row: Row, most: int) -> list[int]:
+        rows = self.pool.rows
+        usable = (n for n in places if not self.skips_own_row or rows[n] != row)
+        return list(islice(usable, min(most, len(places))))

@@ -1,0 +1,174 @@
+"""A task's rows. JSON and CSV files are read here, and all else by the `datasets` library."""
+
+import csv
+import glob
+import io
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from timeanchor.errors import InputError
+from timeanchor.files.records import read_records
+from timeanchor.files.text import read_text
+from timeanchor.lm_eval.config import Row
+from timeanchor.lm_eval.task_file import TaskFile
+from timeanchor.names import words
+
+OWN_KWARGS = {"json": ("data_files", "field"), "csv": ("data_files", "delimiter", "sep")}
+FILE_BUILDERS = ("json", "csv", "parquet", "arrow", "text")
+BOOLEANS = {"true": True, "false": False}
+
+
+class Split(NamedTuple):
+    source: str
+    rows: list[Row]
+    """Each has every column, with None where it gives no value."""
+
+
+def load_split(task: TaskFile, name: str) -> Split:
+    config = task.config
+    builder, kwargs = config.dataset_path, dict(config.dataset_kwargs)
+    # No loading script is ever run, here or by the harness with `datasets` 4 or later.
+    kwargs.pop("trust_remote_code", None)
+    files = _data_files(task, name) if builder in FILE_BUILDERS else []
+    if builder in OWN_KWARGS and not any("://" in file for file in files):
+        if unknown := sorted(kwargs.keys() - OWN_KWARGS[builder]):
+            raise InputError(
+                f"{task.path}: dataset_kwargs.{unknown[0]} is not supported for local files, and "
+                f"ignoring it could change the results. Use only {', '.join(OWN_KWARGS[builder])}."
+            )
+        read = _json_rows if builder == "json" else _csv_rows
+        rows = [row for file in files for row in read(Path(file), kwargs)]
+    else:
+        if files:
+            kwargs["data_files"] = {name: [f if "://" in f else glob.escape(f) for f in files]}
+        rows = _library_rows(task, name, kwargs)
+    source = ", ".join(files) or f"{builder} ({name})"
+    if not rows:
+        raise InputError(f"{source} has no rows. Check dataset_kwargs in {task.path}.")
+    blank = dict.fromkeys(column for row in rows for column in row)
+    return Split(source, [blank | row for row in rows])
+
+
+def _data_files(task: TaskFile, split: str) -> list[str]:
+    given = task.config.dataset_kwargs.get("data_files") or {}
+    by_split = given if isinstance(given, dict) else {"train": given}
+    if split not in by_split:
+        raise InputError(
+            f"{task.path}: dataset_kwargs.data_files has no split {split!r}, only: "
+            f"{', '.join(map(str, by_split)) or 'none'}. Write data_files: {{{split}: FILE}}."
+        )
+    names = by_split[split] if isinstance(by_split[split], list) else [by_split[split]]
+    if not names or not all(isinstance(name, str) and name for name in names):
+        raise InputError(f"{task.path}: data_files.{split} must be a path, or a list of them.")
+    return [file for name in names for file in ([name] if "://" in name else _located(task, name))]
+
+
+def _located(task: TaskFile, name: str) -> list[str]:
+    """The harness looks in the working directory alone. Authors expect beside the YAML."""
+    folders = list(dict.fromkeys([*task.folders, Path.cwd()]))
+    found = {files for folder in folders if (files := _matching(folder, Path(name).expanduser()))}
+    if len(found) > 1:
+        both = " or ".join(sorted(files[0] for files in found))
+        raise InputError(f"{task.path}: {name} could be {both}. Give the whole path.")
+    if not found:
+        where = "" if Path(name).is_absolute() else f" in {' or '.join(map(str, folders))}"
+        raise InputError(f"{task.path}: there is no file {name}{where}. Correct data_files.")
+    return list(found.pop())
+
+
+def _matching(folder: Path, name: Path) -> tuple[str, ...]:
+    if (folder / name).is_file():
+        return (str((folder / name).resolve()),)
+    # Path.glob takes no absolute pattern.
+    found = (folder / match for match in glob.glob(str(name), root_dir=folder, recursive=True))  # noqa: PTH207
+    return tuple(str(file.resolve()) for file in sorted(found) if file.is_file())
+
+
+def _json_rows(path: Path, kwargs: dict[str, Any]) -> list[Row]:
+    records = read_records(path)
+    if field := kwargs.get("field"):
+        whole = records[0] if len(records) == 1 else None
+        inner = whole.get(str(field)) if isinstance(whole, dict) else None
+        if not isinstance(inner, list):
+            raise InputError(f"{path} is not one object with a list under {field!r}. Check field.")
+        records = inner
+    rows = []
+    for number, record in enumerate(records, start=1):
+        if not isinstance(record, dict):
+            raise InputError(f"{path}, row {number} is not a JSON object. Fix or remove it.")
+        rows.append(record)
+    return rows
+
+
+def _csv_rows(path: Path, kwargs: dict[str, Any]) -> list[Row]:
+    """The separator and the header are not guessed, so that the harness reads the same table."""
+    separator = kwargs.get("delimiter") or kwargs.get("sep") or ","
+    if not isinstance(separator, str) or len(separator) != 1:
+        raise InputError(f'The delimiter {separator!r} is not one character. A tab is "\\t".')
+    text = read_text(path)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
+    try:
+        lines = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {reader.line_num}: {error}. Check the quotation marks, and that "
+            f"dataset_kwargs.delimiter is {separator!r}."
+        ) from None
+    if not lines:
+        return []
+    header = lines[0][1]
+    if repeated := [name for name in header if name and header.count(name) > 1]:
+        raise InputError(f"{path}: two columns are named {repeated[0]!r}. Keep one.")
+    for number, cells in lines[1:]:
+        if len(cells) != len(header) or cells == header:
+            cause = f"has {len(cells)} cells, but the header has {len(header)}"
+            raise InputError(
+                f"{path}, line {number} {'repeats the header' if cells == header else cause}. "
+                f"Start with the one header row, and separate cells by {separator!r}, or set "
+                "dataset_kwargs.delimiter."
+            )
+    columns = map(_typed, zip(*(cells for _, cells in lines[1:]), strict=True))
+    return [dict(zip(header, values, strict=True)) for values in zip(*columns, strict=True)]
+
+
+def _typed(cells: tuple[str, ...]) -> list[object]:
+    """A column is typed only if all of it is. 007 and 1.50 stay as they were written."""
+    filled = [cell for cell in cells if cell]
+    if all(cell.lower() in BOOLEANS for cell in filled):
+        return [BOOLEANS.get(cell.lower()) for cell in cells]
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", cell) for cell in filled):
+        return [int(cell) if cell else None for cell in cells]
+    if all(re.fullmatch(r"-?[0-9]+\.[0-9]+", cell) and str(float(cell)) == cell for cell in filled):
+        return [float(cell) if cell else None for cell in cells]
+    return [cell or None for cell in cells]
+
+
+def _library_rows(task: TaskFile, split: str, kwargs: dict[str, Any]) -> list[Row]:
+    name = task.config.dataset_path
+    if name not in FILE_BUILDERS and "".join(words(name)) in (*FILE_BUILDERS, "jsonl", "tsv"):
+        raise InputError(
+            f"{task.path}: dataset_path: {name} is not a format. "
+            f"Choose from: {', '.join(FILE_BUILDERS)}."
+        )
+    if Path(name).suffix in (".json", ".jsonl", ".csv", ".tsv"):
+        raise InputError(
+            f"{task.path}: dataset_path names a format or a hub dataset, not a file. Write "
+            f"dataset_path: json (or csv), and dataset_kwargs: {{data_files: {{{split}: {name}}}}}."
+        )
+    try:
+        import datasets  # type: ignore[import-untyped]
+    except ImportError:
+        raise InputError(
+            f"{task.path}: dataset_path: {name} needs the datasets library. Run pip install "
+            '".[hub]" in the timeanchor checkout, or use local json or csv files.'
+        ) from None
+    try:
+        return list(datasets.load_dataset(name, task.config.dataset_name, split=split, **kwargs))
+    except Exception as error:
+        # The library passes on the errors of the network, the hub and each file format.
+        raise InputError(
+            f"{task.path}: cannot load the split {split!r} of {name}: {error}. "
+            "Check dataset_path, dataset_name, dataset_kwargs and the connection."
+        ) from error

@@ -1,0 +1,80 @@
+"""Reading a task's YAML file, with those that it includes."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from timeanchor.errors import InputError
+from timeanchor.files.yaml_file import read_yaml
+from timeanchor.lm_eval.config import Metadata, TaskConfig
+
+MOST_FILES = 50
+MOST_FAULTS = 6
+# These label or group a task, and change no prompt and no score.
+WITHOUT_EFFECT = (
+    *("task_alias", "tag", "unsafe_code"),
+    *("should_decontaminate", "doc_to_decontamination_query"),
+)
+
+
+class TaskFile(NamedTuple):
+    path: Path
+    config: TaskConfig
+    folders: list[Path]
+    """Those of this file and of each that it includes."""
+
+
+def read_task_file(path: Path) -> TaskFile:
+    opened: list[Path] = []
+    given = _merged(path, (), opened)
+    if "group" in given or "task_list" in given or isinstance(given.get("task"), list):
+        raise InputError(
+            f"{path}: group and task_list are not supported. Give the file of a single task."
+        )
+    # A key set to null is as good as absent: that is how a file takes back an included one.
+    kept = {k: v for k, v in given.items() if v is not None and k not in WITHOUT_EFFECT}
+    try:
+        config = TaskConfig.model_validate(kept)
+    except ValidationError as error:
+        found = dict.fromkeys(map(_explained, error.errors()))
+        raise InputError(f"{path}: {'. '.join(list(found)[:MOST_FAULTS])}.") from None
+    return TaskFile(path, config, list(dict.fromkeys(file.parent for file in opened)))
+
+
+def _merged(path: Path, parents: tuple[Path, ...], opened: list[Path]) -> dict[str, Any]:
+    """As in the harness, a key replaces an included one whole, even if both are mappings."""
+    own, real = read_yaml(path), path.resolve()
+    opened.append(real)
+    if real in parents or len(opened) > MOST_FILES:
+        cause = "includes itself" if real in parents else f"is past the limit of {MOST_FILES} files"
+        raise InputError(f"{path} {cause}. Remove an include.")
+    included = own.pop("include", None) or []
+    merged: dict[str, Any] = {}
+    for name in included if isinstance(included, list) else [included]:
+        if not isinstance(name, str):
+            raise InputError(f"{path}: include is {name!r}. Give a path, or a list of them.")
+        merged |= _merged(real.parent / name, (*parents, real), opened)
+    return merged | own
+
+
+def _explained(fault: ErrorDetails) -> str:
+    # pydantic also names the member of a union that it tried, as in "list[str]".
+    parts = [part for part in fault["loc"] if isinstance(part, str) and part.isidentifier()]
+    key = ".".join(part for part in parts if part not in ("str", "int", "float"))
+    kind, given, context = fault["type"], fault["input"], fault.get("ctx", {})
+    if kind == "extra_forbidden":
+        fix = "Move it under metadata" if key in Metadata.model_fields else "Remove it"
+        return f"{key} is not supported, and ignoring it could change the results. {fix}"
+    if kind == "missing":
+        return f"{key} is missing"
+    if kind == "literal_error":
+        return f"{key}: {given!r:.60} is not supported. Use {context['expected']}"
+    if kind == "union_tag_invalid":
+        return f"{key}: {context['tag']!r} is not supported. Use {context['expected_tags']}"
+    if kind == "value_error":
+        return ": ".join(filter(None, [key, str(context["error"])]))
+    if key.split(".")[-1].startswith("doc_to_"):
+        return f"{key} has the wrong form. Put templates, and choices such as 'yes', in quotes"
+    return f"{key}: {fault['msg']}"

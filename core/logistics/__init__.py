@@ -1,1 +1,0 @@
-"""Events, schedules and the UnSeenTimeQA questions about them."""

@@ -1,0 +1,128 @@
+"""A problem is a sample's public record: all that a prompt may be made from. It renders itself."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, ClassVar, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from timeanchor.names import words
+
+DONT_KNOW = "I don't know"
+ANSWER_LINE = 'End your reply with a line of the form "ANSWER: X", where X is '
+TEXT_FORMAT = f"{ANSWER_LINE}the answer alone."
+
+
+class BaseProblem(BaseModel):
+    """Each subclass is a kind of problem, which a method can declare that it takes."""
+
+    model_config = ConfigDict(frozen=True)
+
+    answer_format: ClassVar[str]
+    is_invented: ClassVar[bool]
+    """Whether its world is made up, so that no model can remember it."""
+
+    question: str
+
+    @abstractmethod
+    def describe(self) -> str:
+        """The whole problem, with no word on how to answer."""
+
+    @abstractmethod
+    def context(self) -> list[str]:
+        """The lines that tell what happened, and when."""
+
+    @abstractmethod
+    def without_context(self) -> str:
+        """All that `context` leaves out."""
+
+    def as_example(self, same_rules: str) -> str:
+        """The problem as a solved example shows it, with `same_rules` in place of any rules."""
+        return self.describe()
+
+    def render(self) -> str:
+        return f"{self.describe()}\n\n{self.answer_format}"
+
+
+class ChoiceProblem(BaseProblem):
+    """A multiple-choice question with evidence."""
+
+    answer_format = f"{ANSWER_LINE}the letter of one option."
+    is_invented = False
+
+    options: dict[str, str]
+    evidence: str
+
+    @property
+    def candidates(self) -> dict[str, str]:
+        """The options without "I don't know"."""
+        return {letter: text for letter, text in self.options.items() if not is_dont_know(text)}
+
+    def describe(self) -> str:
+        return f"Evidence:\n{self.evidence}\n\n{self.without_context()}"
+
+    def context(self) -> list[str]:
+        return self.evidence.splitlines()
+
+    def without_context(self) -> str:
+        return f"Question: {self.question}\n\n{list_options(self.options)}"
+
+
+class PlanProblem(BaseProblem):
+    """A question about where a package is, given rules, initial states and events."""
+
+    answer_format = f"{ANSWER_LINE}the id of the location or vehicle where the package is."
+    is_invented = True
+
+    rules: str
+    objects: list[str]
+    states: list[str]
+    events: list[str]
+
+    def describe(self) -> str:
+        return self._text({"Initial states": self.states, "Events": self.events})
+
+    def context(self) -> list[str]:
+        return [*self.states, *self.events]
+
+    def without_context(self) -> str:
+        return self._text({})
+
+    def as_example(self, same_rules: str) -> str:
+        # An example's own rules spell out conventions that `rules=published` withholds.
+        return self.model_copy(update={"rules": same_rules}).describe()
+
+    def _text(self, more: Mapping[str, list[str]]) -> str:
+        sections = {"Rules": [self.rules], "Objects": self.objects, **more}
+        parts = (f"{heading}:\n" + "\n".join(lines) for heading, lines in sections.items())
+        return "\n\n".join([*parts, f"Question: {self.question}"])
+
+
+class Example(NamedTuple):
+    problem: BaseProblem
+    answer: str
+
+
+def problem_in(metadata: Mapping[str, Any]) -> BaseProblem | None:
+    """The problem in a sample's metadata, whose fields tell its kind."""
+    record = metadata.get("problem")
+    for kind in BaseProblem.__subclasses__():
+        if isinstance(record, dict) and record.keys() == kind.model_fields.keys():
+            return kind.model_validate(record)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def is_dont_know(text: str) -> bool:
+    return "".join(words(text)) in ("idontknow", "idonotknow", "dontknow")
+
+
+def list_options(options: Mapping[str, str]) -> str:
+    return "\n".join(f"{letter}) {text}" for letter, text in options.items())
+
+
+def with_format(prompt: str, form: str) -> str:
+    """Add how to answer, unless the prompt ends with that already, as an exported one does."""
+    prompt = prompt.rstrip()
+    return prompt if prompt.rpartition("\n")[2].startswith(ANSWER_LINE) else f"{prompt}\n\n{form}"

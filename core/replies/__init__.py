@@ -1,0 +1,1 @@
+"""Reading the answer that a reply declares."""

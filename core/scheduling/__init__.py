@@ -1,0 +1,1 @@
+"""Rule domains: worlds whose events follow stated rules."""

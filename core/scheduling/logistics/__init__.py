@@ -1,0 +1,1 @@
+"""Trucks, airplanes and packages: events, their schedule, and where a package is."""

@@ -1,0 +1,22 @@
+"""What a question asks, and what it supposes."""
+
+from typing import NamedTuple
+
+from timeanchor.scheduling.logistics.clock import Clock
+from timeanchor.scheduling.logistics.events import Condition, Key
+
+
+class Anchor(NamedTuple):
+    """The event whose start sets the clock in a hard question."""
+
+    event: Key
+    time: Clock
+
+
+class Question(NamedTuple):
+    package: str
+    time: Clock
+    offset: int
+    """Minutes to add to `time`: -120 for "2 hours before"."""
+    anchor: Anchor | None
+    condition: Condition | None

@@ -1,0 +1,1 @@
+"""Running many arms, and reading their logs."""

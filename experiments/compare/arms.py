@@ -1,0 +1,184 @@
+"""The arms of a comparison: one solver on one model, with all that shapes its scores."""
+
+import hashlib
+import inspect
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from inspect_ai import Task
+from inspect_ai.util import registry_create
+
+from timeanchor import solvers
+from timeanchor.errors import InputError
+from timeanchor.experiments.compare.loading import load_task
+from timeanchor.experiments.compare.settings import ArmSettings, Comparison, split_solver
+from timeanchor.experiments.report.arms import spelled
+from timeanchor.runtime.default_model import NO_MODEL
+from timeanchor.runtime.settings import DELIVERY
+from timeanchor.runtime.traces import READING
+from timeanchor.seeding import digest
+from timeanchor.solvers.fit import MODEL_FREE, check_fit
+
+ModelChoice = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Arm:
+    """Plain data, so that it can be sent to another machine."""
+
+    name: str
+    task: str
+    task_args: dict[str, Any]
+    solver: str
+    solver_args: dict[str, Any]
+    model: str
+    model_args: dict[str, Any]
+    base_url: str | None
+    roles: dict[str, ModelChoice]
+    options: dict[str, Any]
+    inputs: str = ""
+    """A digest of the items, the task's version, and the files that the solver reads."""
+
+    @cached_property
+    def setup(self) -> str:
+        """Names all but the model. Arms with one setup run side by side."""
+        scoring = {k: v for k, v in self.options.items() if k not in {*DELIVERY, "max_samples"}}
+        roles = {role: choice | {"base_url": None} for role, choice in self.roles.items()}
+        parts = (self.name, self.task_args, self.solver, self.solver_args, self.model_args, roles)
+        return f"{_slug(self.name or self.solver)}-{digest(parts, scoring, self.inputs)[:8]}"
+
+    @property
+    def key(self) -> str:
+        return f"{self.setup}-{_slug(self.model)}-{digest(self.model)[:4]}"
+
+    @property
+    def label(self) -> str:
+        args = spelled(dict(sorted(self.solver_args.items())))
+        method = self.name or (f"{self.solver}({args})" if args else self.solver)
+        return method if self.model == NO_MODEL else f"{method} on {self.model}"
+
+    @property
+    def epochs(self) -> int:
+        return int(self.options.get("epochs") or self.load_task().epochs or 1)
+
+    @property
+    def main_model(self) -> ModelChoice:
+        return {"model": self.model, "base_url": self.base_url, "model_args": self.model_args}
+
+    @property
+    def back_ends(self) -> list[ModelChoice]:
+        return [] if self.model == NO_MODEL else [self.main_model, *self.roles.values()]
+
+    def load_task(self) -> Task:
+        return load_task(self.task, self.task_args)
+
+    def read_inputs(self) -> str:
+        """With this in its name, an arm whose files were edited never resumes on old samples."""
+        task = self.load_task()
+        reading = [(task.metadata or {})[key] for key in READING if key in (task.metadata or {})]
+        return digest(task.name, task.version, self._read_files(), *reading)
+
+    def earlier_inputs(self) -> list[str]:
+        """What the first release called the same inputs. A plugin's version has not changed."""
+        task, files = self.load_task(), self._read_files()
+        versions = [task.version, *["1-A"] * (task.version == "2-A")]
+        names = (digest(task.name, version, files) for version in versions)
+        return [name for name in names if name != self.inputs]
+
+    def _read_files(self) -> str:
+        found = hashlib.sha256()
+        for sample in self.load_task().dataset:
+            given = sample.input
+            text = given if isinstance(given, str) else [message.text for message in given]
+            own = (sample.metadata or {}).get("digest")
+            found.update(digest(sample.id, own or [text, sample.target, sample.choices]).encode())
+        for value in (self.solver.partition("@")[0], *self.solver_args.values()):
+            for file in _files(value):
+                found.update(file.name.encode() + file.read_bytes())
+        return found.hexdigest()
+
+
+def arms_of(comparison: Comparison) -> list[Arm]:
+    """Every arm, checked as far as it can be without a model."""
+    wanted = [*(ArmSettings(solver=name) for name in comparison.solvers), *comparison.arms]
+    if not wanted:
+        raise InputError("No solver was given. Add one or more, as --solver direct --solver cot.")
+    arms: dict[str, Arm] = {}
+    for own in wanted:
+        for arm in _expand(comparison, own):
+            _check_solver(arm)
+            arm = replace(arm, inputs=arm.read_inputs())
+            if arms.setdefault(arm.key, arm) is not arm:
+                raise InputError(f"{arm.label} is given twice. Drop one, or name them as arms.")
+    for name in comparison.solver_args:
+        if not any(name in arm.solver_args for arm in arms.values()):
+            raise InputError(f"None of these solvers has a parameter {name!r}. Check -S.")
+    return list(arms.values())
+
+
+def _expand(shared: Comparison, own: ArmSettings) -> Iterator[Arm]:
+    solver, inline = split_solver(own.solver)
+    if solver.removeprefix("timeanchor/") in solvers.__all__:
+        solver = solver.removeprefix("timeanchor/")
+    takes = _parameters(solver)
+    common = {k: v for k, v in shared.solver_args.items() if takes is None or k in takes}
+    options = {k: v for k, v in (shared.options | own.options).items() if v is not None}
+    model_free = solver in MODEL_FREE
+    models = [NO_MODEL] if model_free else [own.model] if own.model else shared.models
+    if not models:
+        raise InputError(f"{solver} needs a model. Add one or more, as --model openai/gpt-5.4.")
+    roles = {} if model_free else shared.model_roles | own.model_roles
+    for model in models:
+        yield Arm(
+            name=own.name,
+            task=shared.task,
+            task_args=shared.task_args | own.task_args,
+            solver=solver,
+            solver_args=common | own.solver_args | inline,
+            model=model,
+            model_args={} if model_free else shared.model_args | own.model_args,
+            base_url=None if model_free else own.model_base_url or shared.model_base_url,
+            roles={r: {"model": c} if isinstance(c, str) else c for r, c in roles.items()},
+            options=options,
+        )
+
+
+def _parameters(solver: str) -> Mapping[str, object] | None:
+    """Those of our own solvers. Anyone else's are not known before it is built."""
+    ours = solver in solvers.__all__
+    return inspect.signature(getattr(solvers, solver)).parameters if ours else None
+
+
+def _check_solver(arm: Arm) -> None:
+    if arm.solver in solvers.__all__:
+        check_fit(arm.solver, arm.load_task().dataset[0].metadata or {})
+    if Path(arm.solver.partition("@")[0]).is_file():
+        return
+    try:
+        registry_create("solver", arm.solver, **arm.solver_args)
+    except LookupError:
+        raise InputError(
+            f"There is no solver {arm.solver!r}. Choose from {', '.join(solvers.__all__)}, "
+            "or give PACKAGE/SOLVER or FILE.py@SOLVER."
+        ) from None
+    except TypeError as error:
+        raise InputError(f"The solver {arm.solver} cannot be built: {error}.") from error
+
+
+def _files(value: object) -> list[Path]:
+    try:
+        path = Path(value).expanduser() if isinstance(value, str) and value else None
+        if path is None or not path.exists():
+            return []
+        return [f for f in (sorted(path.glob("[!.]*")) if path.is_dir() else [path]) if f.is_file()]
+    except (OSError, ValueError):
+        # The value is text, such as a prompt, that no path can be.
+        return []
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", text).strip("-")[-40:] or "arm"

@@ -1,0 +1,69 @@
+"""Tasks and models, from the names that users give."""
+
+import copy
+import json
+import runpy
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from inspect_ai import Task, list_tasks
+from inspect_ai.model import GenerateConfig, Model, get_model
+from inspect_ai.util import registry_create
+
+from timeanchor import tasks
+from timeanchor.errors import InputError, check_names
+from timeanchor.experiments.compare.settings import shipped_names
+from timeanchor.files.yaml_file import YAML_SUFFIXES
+from timeanchor.runtime.back_end import guard
+
+
+def load_task(name: str, args: Mapping[str, Any]) -> Task:
+    """A copy of the task that the caller may adapt. Its dataset is shared."""
+    return copy.copy(_built(name, json.dumps(args, sort_keys=True, default=str)))
+
+
+def forget_tasks() -> None:
+    """Files may have changed since a task was built from them."""
+    _built.cache_clear()
+
+
+def load_model(choice: str | Mapping[str, Any], memoize: bool = True) -> Model:
+    """A name, or Inspect's form for a role: `{model: NAME, model_args: {...}, temperature: 0}`."""
+    config: dict[str, Any] = {"model": choice} if isinstance(choice, str) else dict(choice)
+    name, args = config.pop("model", None), config.pop("model_args", {})
+    if not name:
+        raise InputError(f"The role {choice} names no model. Add `model: NAME`.")
+    base_url = config.pop("base_url", None)
+    settings = GenerateConfig(**config)
+    return guard(get_model(name, base_url=base_url, config=settings, memoize=memoize, **args))
+
+
+@lru_cache(maxsize=16)
+def _built(name: str, written_args: str) -> Task:
+    args, short = json.loads(written_args), name.removeprefix("timeanchor/")
+    if name.lower().endswith(YAML_SUFFIXES):
+        short, args = "yaml_task", {"path": name, **args}
+    file, _, function = name.partition("@")
+    if short in tasks.__all__ or file.endswith(".py"):
+        factory = getattr(tasks, short) if short in tasks.__all__ else _in_file(file, function)
+        check_names("task", factory, args)
+        task: Task = factory(**args)
+        return task
+    try:
+        return registry_create("task", name, **args)
+    except LookupError:
+        raise InputError(
+            f"There is no task {name!r}. Give {', '.join(tasks.__all__)}, PACKAGE/TASK, a .py or "
+            f".yaml file, or one of the papers' comparisons: {', '.join(shipped_names())}."
+        ) from None
+    except TypeError as error:
+        raise InputError(f"The task {name} cannot be built: {error}. Check -T.") from error
+
+
+def _in_file(file: str, function: str) -> Any:
+    names = [info.name for info in list_tasks(file)] if Path(file).is_file() else []
+    if function not in names and (function or len(names) != 1):
+        raise InputError(f"Name one task in {file}, as FILE@NAME. It has: {', '.join(names) or 0}.")
+    return runpy.run_path(file)[function or names[0]]

@@ -1,0 +1,68 @@
+"""Progress over all arms: bars on a terminal, and an occasional line anywhere else."""
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from timeanchor.experiments.compare.arms import Arm
+from timeanchor.experiments.compare.ledger import Ledger
+from timeanchor.experiments.compare.running import Advance
+
+SECONDS_BETWEEN_LINES = 30
+
+console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+
+
+class _Warnings(logging.Handler):
+    """With its display off, Inspect shows no warning, and they matter to the scores."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._shown = set[str]()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._shown:
+            self._shown.add(message)
+            console.print(message, soft_wrap=True)
+
+
+@contextmanager
+def showing_warnings() -> Iterator[None]:
+    # Inspect's own logger does not pass its records on.
+    handler, root, inspects = _Warnings(), logging.getLogger(), logging.getLogger("inspect_ai")
+    earlier, root.handlers = root.handlers, [handler]
+    inspects.addHandler(handler)
+    try:
+        yield
+    finally:
+        root.handlers = earlier
+        inspects.removeHandler(handler)
+
+
+@contextmanager
+def showing_progress(ledgers: Sequence[Ledger]) -> Iterator[Advance]:
+    name = TextColumn("{task.description}", markup=False)
+    columns = (name, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    rows = {}
+    for ledger in ledgers:
+        total = ledger.goal * ledger.arm.epochs
+        done = total - ledger.missing(ledger.goal)
+        rows[ledger.arm.key] = bars.add_task(ledger.arm.label, total=total, completed=done)
+    last_line = 0.0
+
+    def advance(arm: Arm, samples: int) -> None:
+        nonlocal last_line
+        bars.advance(rows[arm.key], samples)
+        if bars.disable and time.monotonic() > last_line + SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            total = sum(bar.total or 0 for bar in bars.tasks)
+            done = min(total, sum(bar.completed for bar in bars.tasks))
+            console.print(f"{done:,.0f} of {total:,.0f} samples. Now: {arm.label}", soft_wrap=True)
+
+    with bars:
+        yield advance

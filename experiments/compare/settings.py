@@ -1,0 +1,144 @@
+"""What a comparison is asked to do, from flags or a YAML file."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from inspect_ai.model import GenerateConfig
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from timeanchor.errors import InputError, faults
+from timeanchor.experiments.compare.spending import Budget, Price
+from timeanchor.files.yaml_file import YAML_SUFFIXES, parse_yaml, read_yaml
+from timeanchor.flags import check_pairs
+from timeanchor.runtime.settings import check_settings
+
+PAPERS = Path(__file__).with_name("papers")
+LIMITS = ("epochs", "token_limit", "time_limit", "working_limit", "message_limit", "max_samples")
+MOST_EPOCHS = 10_000
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _named(value: object) -> object:
+    """Arms may be a mapping by name, as well as a list."""
+    if isinstance(value, dict) and all(isinstance(arm, dict) for arm in value.values()):
+        return [{"name": name, **arm} for name, arm in value.items()]
+    return value
+
+
+class Shared(BaseModel):
+    """Settings for every arm, or for one. Its other keys are Inspect's options and limits."""
+
+    model_config = ConfigDict(extra="allow", protected_namespaces=(), coerce_numbers_to_str=True)
+
+    task_args: dict[str, Any] = {}
+    solver_args: dict[str, Any] = {}
+    model_args: dict[str, Any] = {}
+    model_roles: dict[str, str | dict[str, Any]] = {}
+    model_base_url: str | None = None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.model_extra or {}
+
+    @model_validator(mode="after")
+    def _check_options(self) -> Self:
+        for key, value in self.options.items():
+            if key in LIMITS and value is not None and (type(value) is not int or value < 1):
+                raise ValueError(f"{key} is {value!r}. Give a whole number of at least 1")
+            if key == "epochs" and (value or 1) > MOST_EPOCHS:
+                raise ValueError(f"epochs is {value}. Give at most {MOST_EPOCHS:,}")
+            if key not in (*LIMITS, *GenerateConfig.model_fields):
+                valid = ", ".join([*type(self).model_fields, *LIMITS])
+                raise ValueError(
+                    f"{key!r} is not a setting. Choose from {valid}, "
+                    "or Inspect's generation options, such as temperature"
+                )
+        try:
+            config = GenerateConfig(**{k: v for k, v in self.options.items() if k not in LIMITS})
+        except ValidationError as error:
+            raise ValueError(faults(error)) from None
+        check_settings(config.model_dump())
+        # 0, 0.0 and "0" are one temperature, and must name one arm.
+        self.options.update(config.model_dump(include=set(self.options)))
+        return self
+
+
+class ArmSettings(Shared):
+    name: str = ""
+    solver: str
+    model: str | None = None
+    """Left out, the arm runs on each of the comparison's models."""
+
+
+class Comparison(Shared):
+    task: str
+    models: Annotated[list[str], BeforeValidator(_listed)] = []
+    solvers: Annotated[list[str], BeforeValidator(_listed)] = []
+    arms: Annotated[list[ArmSettings], BeforeValidator(_named)] = []
+    limit: PositiveInt | None = None
+    log_dir: Path = Path("logs")
+    prices: dict[str, Price] = {}
+    budget: Budget | None = None
+    ray: str | None = Field(default=None, min_length=1)
+
+
+def read_comparison(target: str, flags: dict[str, Any]) -> Comparison:
+    """`target` is a task, a comparison file, or the name of a shipped one. Flags come last."""
+    shipped = PAPERS / f"{target}.yaml"
+    path = shipped if target in shipped_names() else Path(target).expanduser()
+    given = read_yaml(path) if path.suffix.lower() in YAML_SUFFIXES else {}
+    from_file = bool({"arms", "solvers", "models"} & given.keys())
+    merged = given if from_file else {"task": target}
+    if "solvers" in flags:
+        merged.pop("arms", None)
+    for key, value in flags.items():
+        both = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = merged[key] | value if both else value
+    try:
+        comparison = Comparison.model_validate(merged)
+    except ValidationError as error:
+        raise InputError(f"{f'{path}: ' * from_file}{faults(error)}.") from None
+    arms = comparison.arms
+    if "models" in flags and arms and all(arm.model for arm in arms) and not comparison.solvers:
+        raise InputError(
+            f"Every arm in {path} names its model, so --model has no use. "
+            "Use --replace-model OLD=NEW."
+        )
+    return comparison
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in PAPERS.glob("*.yaml"))
+
+
+def read_pairs(flag: str, pairs: Sequence[str]) -> dict[str, Any]:
+    """Read `name=value` as Inspect does, with each value as YAML."""
+    check_pairs(flag, pairs)
+    found = {}
+    for pair in pairs:
+        name, equals, text = pair.partition("=")
+        if not equals:
+            raise InputError(f"{flag} {pair!r} cannot be read. Write it as name=value.")
+        found[name.strip().replace("-", "_")] = parse_yaml(text, f"The value of {flag} {name}")
+    return found
+
+
+def split_solver(text: str) -> tuple[str, dict[str, Any]]:
+    """Read `NAME` or `NAME:a=1,b=2`."""
+    found = re.fullmatch(r"(.+?):\s*(\w+=.*)", text)
+    if found is None:
+        return text, {}
+    return found[1], read_pairs("--solver", re.split(r",\s*(?=\w+=)", found[2]))

@@ -1,0 +1,59 @@
+"""A model's replies, kept on disk as they arrive, so that interrupted work can go on."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from inspect_ai.model import GenerateConfig, Model
+
+from timeanchor.errors import InputError
+from timeanchor.files.download import cache_dir
+from timeanchor.runtime.calls import send, was_cut_off
+from timeanchor.runtime.outputs import final_reply
+
+
+class Journal:
+    """Asks each question once, across runs."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.truncated = 0
+        name = hashlib.sha256(f"{model} {model.api.base_url}".encode()).hexdigest()[:32]
+        self.path = cache_dir() / "recall" / f"{name}.jsonl"
+        self._replies = _read(self.path)
+
+    async def reply(self, prompt: str, temperature: float, repeat: int = 0) -> str:
+        key = json.dumps([prompt, temperature, repeat])
+        if key not in self._replies:
+            output = await send(self.model, prompt, config=GenerateConfig(temperature=temperature))
+            if was_cut_off(output):
+                # Not kept, so that a run with a higher limit asks again.
+                self.truncated += 1
+                return final_reply(output)
+            if key not in self._replies:
+                self._replies[key] = final_reply(output)
+                self._append(key, final_reply(output))
+        return self._replies[key]
+
+    def _append(self, key: str, reply: str) -> None:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("a", encoding="ascii") as file:
+                # Starting with the line end closes any line that a killed run left unfinished.
+                file.write("\n" + json.dumps([key, reply]))
+        except OSError as error:
+            raise InputError(
+                f"Cannot write {self.path}: {error.strerror}. Set TIMEANCHOR_CACHE_DIR to a "
+                "folder that you can write to."
+            ) from error
+
+
+def _read(path: Path) -> dict[str, str]:
+    replies = {}
+    for line in path.read_bytes().splitlines() if path.is_file() else []:
+        try:
+            key, reply = json.loads(line)
+        except ValueError:
+            continue
+        replies[key] = reply
+    return replies

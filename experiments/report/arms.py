@@ -1,0 +1,168 @@
+"""Sorting runs into item sets, and each set's runs into arms. Nothing unlike is pooled."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from timeanchor.experiments.report.logs import Record, Run
+from timeanchor.solvers.fit import MODEL_FREE
+
+# These choose among the same items, so runs that differ only in them can be paired.
+SELECTING = ("n", "split")
+
+
+@dataclass
+class Arm:
+    """One method on one model with one set of settings. No item and epoch occurs twice."""
+
+    runs: list[Run]
+    records: list[Record]
+    method: str = ""
+
+    @property
+    def run(self) -> Run:
+        return self.runs[0]
+
+    @property
+    def is_reference(self) -> bool:
+        return self.run.solver in MODEL_FREE
+
+    @property
+    def model(self) -> str:
+        return "" if self.is_reference else self.run.model
+
+    @property
+    def label(self) -> str:
+        return f"{self.method} on {self.model}" if self.model else self.method
+
+    @cached_property
+    def scored(self) -> list[Record]:
+        return [record for record in self.records if record.scores]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        found = dict.fromkeys(key for record in self.scored for key in record.scores)
+        return sorted(found, key=lambda key: (key != "accuracy", key != "tad"))
+
+
+@dataclass
+class ItemSet:
+    """Arms on one version of one task, in which an id always means the same item."""
+
+    task: str
+    version: str
+    task_args: dict[str, Any]
+    digests: dict[str | int, str]
+    reading: int
+    arms: list[Arm] = field(default_factory=list)
+    title: str = ""
+
+    @property
+    def methods(self) -> list[Arm]:
+        """The arms that use a model."""
+        return [arm for arm in self.arms if not arm.is_reference]
+
+    @property
+    def headline(self) -> str:
+        keys = self.arms[0].keys
+        return "accuracy" if "accuracy" in keys else keys[0]
+
+    def has(self, key: str) -> bool:
+        return any(key in arm.keys for arm in self.arms)
+
+
+def item_sets(runs: Iterable[Run]) -> list[ItemSet]:
+    sets: list[ItemSet] = []
+    for run in runs:
+        digests = {record.id: record.digest for record in run.records}
+        args = {k: v for k, v in run.task_args.items() if k not in SELECTING}
+        own = ItemSet(run.task, run.version.partition("-")[0], args, digests, run.reading)
+        home = next((known for known in sets if _same_items(known, own)), own)
+        if home is own:
+            sets.append(own)
+        home.digests |= digests
+        _place(run, home.arms)
+    for known in sets:
+        _name_arms(known.arms)
+        known.arms.sort(key=lambda arm: (arm.is_reference, arm.model, arm.method))
+    _name_sets(sets)
+    return sorted(sets, key=lambda known: known.title)
+
+
+def spelled(values: Mapping[str, Any]) -> str:
+    """Settings as they are typed on a command line."""
+    return ", ".join(
+        f"{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"
+        for key, value in values.items()
+    )
+
+
+def _same_items(a: ItemSet, b: ItemSet) -> bool:
+    if (a.task, a.version, a.reading) != (b.task, b.version, b.reading):
+        return False
+    if a.task_args != b.task_args:
+        # One file can be named in two ways.
+        return a.digests == b.digests
+    return all(a.digests.get(id, digest) == digest for id, digest in b.digests.items())
+
+
+def _place(run: Run, arms: list[Arm]) -> None:
+    """Join logs that hold other samples of one arm, or copies. A repeat is an arm of its own."""
+    for arm in arms:
+        if _identity(arm.run) != _identity(run):
+            continue
+        held = {(record.id, record.epoch): record for record in arm.records}
+        new = {(record.id, record.epoch): record for record in run.records}
+        both = [(held[key], new[key]) for key in held.keys() & new.keys()]
+        if all(a.uuid == b.uuid and a.scores == b.scores for a, b in both):
+            if len(both) < len(new):
+                arm.runs = [run] if len(both) == len(held) else [*arm.runs, run]
+                arm.records = list((held | new).values())
+            return
+    arms.append(Arm([run], run.records))
+
+
+def _identity(run: Run) -> object:
+    return run.name, run.model, run.solver, run.solver_args, run.settings
+
+
+def _name_arms(arms: Sequence[Arm]) -> None:
+    for arm in arms:
+        args = spelled(dict(sorted(arm.run.solver_args.items())))
+        arm.method = arm.run.name or (f"{arm.run.solver}({args})" if args else arm.run.solver)
+    for alike in _grouped(arms, [arm.label for arm in arms]):
+        settings = [arm.run.solver_args | arm.run.sent for arm in alike]
+        for arm, own in zip(alike, _differences(settings), strict=True):
+            arm.method += f" [{own}]" if own else ""
+    for alike in _grouped(arms, [arm.label for arm in arms]):
+        for number, arm in enumerate(alike, start=1):
+            arm.method += f" [run {number}]"
+
+
+def _name_sets(sets: Sequence[ItemSet]) -> None:
+    for known in sets:
+        known.title = known.task
+    for alike in _grouped(sets, [known.task for known in sets]):
+        about = [{"version": known.version, **known.task_args} for known in alike]
+        for known, own in zip(alike, _differences(about), strict=True):
+            known.title += f" ({own})" if own else ""
+    for alike in _grouped(sets, [known.title for known in sets]):
+        for number, known in enumerate(alike, start=1):
+            known.title += f", item set {number}"
+
+
+def _grouped(things: Sequence[Any], names: Sequence[str]) -> list[list[Any]]:
+    """The groups of two or more things with one name."""
+    groups, counts = defaultdict(list), Counter(names)
+    for thing, name in zip(things, names, strict=True):
+        if counts[name] > 1:
+            groups[name].append(thing)
+    return list(groups.values())
+
+
+def _differences(settings: Sequence[Mapping[str, Any]]) -> list[str]:
+    varied = {k for own in settings for k in own if any(o.get(k) != own[k] for o in settings)}
+    return [spelled({k: v for k, v in own.items() if k in varied}) for own in settings]

@@ -1,0 +1,110 @@
+"""Putting a report together from item sets."""
+
+from collections.abc import Iterator, Sequence
+
+from timeanchor.experiments.report import papers, tables
+from timeanchor.experiments.report.arms import Arm, ItemSet, spelled
+from timeanchor.experiments.report.document import Report, Row, Section, Table
+from timeanchor.experiments.report.failures import failures
+from timeanchor.experiments.report.layouts import task_tables
+from timeanchor.experiments.report.logs import CARRIED
+from timeanchor.runtime.traces import ESTIMATED
+
+NOTED = (
+    "blocked",
+    "truncated",
+    "text_fallback",
+    "agent_failed",
+    "unverified_program",
+    "regex_timeout",
+)
+SEVERAL_SETS = (
+    "These logs differ in their task, its version or their items. Each item set has its own "
+    "section, and nothing is pooled or paired across sections."
+)
+UNEQUAL = (
+    "The arms answered different numbers of items, so their rates are not on the same footing. "
+    "The paired differences use shared items only."
+)
+
+
+def assemble(sets: Sequence[ItemSet], notes: Sequence[str]) -> Report:
+    tasks = dict.fromkeys(items.task for items in sets)
+    return Report(
+        notes=[*notes, *[SEVERAL_SETS] * (len(sets) > 1)],
+        sections=[_section(items) for items in sets],
+        papers=[table for task in tasks for table in papers.BY_TASK.get(task, [])],
+    )
+
+
+def _section(items: ItemSet) -> Section:
+    found = [
+        tables.results(items),
+        tables.references(items),
+        tables.health(items),
+        tables.paired(items, items.headline),
+        tables.paired(items, "tad"),
+        *task_tables(items),
+        tables.over_epochs(items),
+        tables.error_stages(items),
+        tables.costs(items),
+        _settings(items),
+    ]
+    return Section(
+        title=items.title,
+        notes=_notes(items),
+        tables=[table for table in found if table.rows],
+        failures=failures(items),
+    )
+
+
+def _notes(items: ItemSet) -> list[str]:
+    notes = []
+    if len({frozenset(record.id for record in arm.scored) for arm in items.arms}) > 1:
+        notes.append(UNEQUAL)
+    for arm in items.arms:
+        if len(arm.runs) > 1:
+            notes.append(f"{arm.label} joins {len(arm.runs)} logs that hold different samples.")
+        problems = {
+            "errored": len(arm.records) - len(arm.scored),
+            **{key: sum(record.scores.get(key, 0) for record in arm.scored) for key in NOTED},
+        }
+        if listed := ", ".join(f"{n:,.0f} {key}" for key, n in problems.items() if n):
+            notes.append(f"{arm.label}: of {len(arm.records):,} samples, {listed}.")
+        notes += [f"{arm.label}: {note}" for note in _cautions(arm)]
+    return notes
+
+
+def _cautions(arm: Arm) -> Iterator[str]:
+    if all(record.scores.get("blocked") for record in arm.scored):
+        yield "every sample was blocked, so these rates say nothing about the model."
+    for name, fate in arm.run.unsent.items():
+        yield f"{name} was {fate} by the client."
+    if count := sum(ESTIMATED in record.scores for record in arm.scored):
+        yield f"{count:,} samples came with no usage figures, so their tokens are estimates."
+    if count := sum(CARRIED in record.groups for record in arm.scored):
+        yield (
+            f"{count:,} samples were answered under an earlier release, with its prompts, and "
+            "scored again."
+        )
+
+
+def _settings(items: ItemSet) -> Table:
+    given = {key: value for key, value in items.task_args.items() if value is not None}
+    rows = [
+        [
+            arm.label,
+            f"{arm.run.solver}({spelled(arm.run.solver_args)})",
+            spelled(arm.run.sent) or "the back end's defaults",
+            ", ".join(str(run.path) for run in arm.runs),
+        ]
+        for arm in items.arms
+    ]
+    return Table(
+        key="settings",
+        title="Settings and logs",
+        note=f"Task {items.task}, version {items.arms[0].run.version}. {spelled(given)}",
+        label_columns=["Arm", "Solver", "Settings", "Logs"],
+        columns=[],
+        rows=[Row(labels=labels, cells=[]) for labels in rows],
+    )

@@ -1,0 +1,70 @@
+"""From an arm's records to the numbers in cells."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from statistics import fmean, stdev
+from typing import Any, NamedTuple
+
+from timeanchor.experiments.report.document import Cell, Kind
+from timeanchor.experiments.report.logs import Record
+from timeanchor.experiments.report.statistics import mean_of
+
+
+class ByItem(NamedTuple):
+    """Each item's mean over its epochs, which are not independent of each other."""
+
+    values: dict[str | int, float]
+    clusters: dict[str | int, str]
+
+
+def by_item(records: Iterable[Record], key: str) -> ByItem:
+    found: dict[str | int, list[float]] = defaultdict(list)
+    clusters = {}
+    for record in records:
+        if key in record.scores:
+            found[record.id].append(record.scores[key])
+            clusters[record.id] = record.cluster
+    return ByItem({id: sum(epochs) / len(epochs) for id, epochs in found.items()}, clusters)
+
+
+def estimate(records: Iterable[Record], key: str) -> Cell | None:
+    """The mean with its interval, or None if no record has the key."""
+    values, clusters = by_item(records, key)
+    if not values:
+        return None
+    found = mean_of(list(values.values()), list(clusters.values()))
+    kind: Kind = "rate" if all(0 <= value <= 1 for value in values.values()) else "amount"
+    return Cell(kind=kind, value=found.value, low=found.low, high=found.high, n=found.n)
+
+
+def average(records: Iterable[Record], key: str) -> Cell | None:
+    values = [record.scores[key] for record in records if key in record.scores]
+    return Cell(kind="amount", value=fmean(values)) if values else None
+
+
+def total(records: Iterable[Record], key: str) -> Cell | None:
+    values = [record.scores[key] for record in records if key in record.scores]
+    return count(sum(values)) if values else None
+
+
+def count(number: float) -> Cell:
+    return Cell(kind="count", value=number)
+
+
+def over_repeats(
+    records: Iterable[Record], key: str, repeat: Callable[[Record], object]
+) -> Cell | None:
+    """The mean of each split's or epoch's rate, and their sample standard deviation."""
+    parts: dict[object, list[Record]] = defaultdict(list)
+    for record in records:
+        if key in record.scores:
+            parts[repeat(record)].append(record)
+    rates = [fmean(by_item(part, key).values.values()) for part in parts.values()]
+    if not rates:
+        return None
+    items = len({record.id for part in parts.values() for record in part})
+    return Cell(kind="rate", value=fmean(rates), sd=stdev(rates) if rates[1:] else None, n=items)
+
+
+def where(records: Iterable[Record], wanted: Mapping[str, Any]) -> list[Record]:
+    return [record for record in records if wanted.items() <= record.groups.items()]

@@ -1,0 +1,70 @@
+"""Writing a report to disk, and its results to the screen."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from timeanchor.experiments.report.arms import ItemSet
+from timeanchor.experiments.report.assemble import assemble
+from timeanchor.experiments.report.document import Report, Table
+from timeanchor.experiments.report.page import as_html
+from timeanchor.experiments.report.plots import draw
+from timeanchor.experiments.report.text_formats import as_csv, as_latex, as_markdown
+from timeanchor.files.text import write_bytes, write_text
+
+TEXT_FORMATS = {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}
+# A terminal has room for these. The files have every column.
+OFF_SCREEN = ("other", "official")
+
+
+def publish(
+    sets: Sequence[ItemSet], notes: Sequence[str], outs: Sequence[Path], plot_folder: Path | None
+) -> None:
+    report = assemble(sets, notes)
+    plots = draw(sets) if plot_folder or any(o.suffix.lower() == ".html" for o in outs) else []
+    for out in outs:
+        if (suffix := out.suffix.lower()) == ".html":
+            write_text(out, as_html(report, plots))
+        elif suffix == ".json":
+            write_text(out, report.model_dump_json(indent=1) + "\n")
+        else:
+            write_text(out, TEXT_FORMATS[suffix](report))
+    if plot_folder:
+        for number, plot in enumerate(plots, start=1):
+            for kind in ("pdf", "png"):
+                write_bytes(plot_folder / f"{number:02}-{plot.key}.{kind}", plot.image(kind))
+    _show(report, [*outs, *filter(None, [plot_folder])])
+
+
+def _show(report: Report, written: Sequence[Path]) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = max(console.width, 200)
+    for section in report.sections:
+        console.print(_grid(section.title, section.tables[0], console.width))
+        for note in section.notes:
+            console.print(note, soft_wrap=True)
+    for note in report.notes:
+        console.print(note, soft_wrap=True)
+    console.print(f"Wrote {', '.join(map(str, written))}.", soft_wrap=True)
+
+
+def _grid(title: str, table: Table, width: int) -> Grid:
+    shown = [index for index, name in enumerate(table.columns) if name not in OFF_SCREEN]
+    grid = Grid(title=Text(title), title_justify="left", box=box.SIMPLE_HEAD, collapse_padding=True)
+    grid.add_column("Method", overflow="fold")
+    for index in shown:
+        grid.add_column(Text(table.columns[index]), justify="right", no_wrap=True)
+    gap = " " if width >= 140 else "\n"
+    for row in table.rows:
+        cells = []
+        for index in shown:
+            cell, brief = row.cells[index], table.columns[index] in ("idk", "unparsed")
+            parts = [cell.main, "" if brief else cell.detail] if cell else ["–"]
+            cells.append(Text(gap.join(filter(None, parts))))
+        grid.add_row(Text(gap.join(filter(None, row.labels))), *cells)
+    return grid

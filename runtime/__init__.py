@@ -1,0 +1,1 @@
+"""What solvers and scorers share inside Inspect: model calls, traces and declarations."""

@@ -1,0 +1,117 @@
+"""Every use of Inspect's internals. Tests pin each, and pyproject.toml bounds the version."""
+
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from inspect_ai.log._samples import sample_active
+from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelOutput
+from inspect_ai.solver._task_state import sample_state
+
+from timeanchor.runtime.faults import BadReply
+
+Send = Callable[..., Awaitable[Any]]
+
+# Inspect reads every finish reason that OpenAI lacks as "unknown", and the reply as an answer.
+CRASHES = {"error", "abort", "aborted", "insufficient_system_resource", "network_error"}
+BLOCKS = {"sensitive", "safety", "refusal", "recitation", "prohibited_content", "blocklist"}
+BLOCKS |= {"guardrail_intervened", "content_filtered"}
+
+
+def settings_of(model: Model, config: GenerateConfig | None = None) -> GenerateConfig:
+    """The run's settings, merged with the model's own and with `config`."""
+    return model._resolve_config(config)
+
+
+def current_item() -> str | None:
+    """The id of the sample that is running, if one is."""
+    active = sample_active()
+    return str(active.sample.id) if active else None
+
+
+def set_output(output: ModelOutput) -> None:
+    """Make this the running sample's output, from where its state is not at hand."""
+    if state := sample_state():
+        state.output = output
+
+
+def current_log() -> Path | None:
+    active = sample_active()
+    return Path(active.log_location) if active and "://" not in active.log_location else None
+
+
+def intercept(api: ModelAPI, attempt: Callable[..., Awaitable[Any]]) -> None:
+    """Pass each request through `attempt(send, ...)`, beneath Inspect's retries, cache and limits.
+
+    From there it serves any solver, and a failure is retried and never cached.
+    """
+    if "generate" in vars(api):
+        return
+    send, should_retry = api.generate, api.should_retry
+
+    async def checked_send(*args: Any) -> Any:
+        # Inspect replaces a client when its key is renewed.
+        _mend_completions(getattr(api, "client", None))
+        return await send(*args)
+
+    async def generate(input: Any, tools: Any, tool_choice: Any, config: Any) -> Any:
+        return await attempt(checked_send, input, tools, tool_choice, config)
+
+    vars(api).update(
+        generate=generate,
+        should_retry=lambda error: isinstance(error, BadReply) or should_retry(error),
+    )
+
+
+def _mend_completions(client: Any) -> None:
+    """Read the replies of an OpenAI-compatible server before Inspect does."""
+    completions: Any = getattr(getattr(client, "chat", None), "completions", None)
+    if not type(completions).__module__.startswith("openai.") or "create" in vars(completions):
+        return
+    create = completions.create
+
+    async def create_and_mend(**request: Any) -> Any:
+        try:
+            reply = await create(**request)
+        except json.JSONDecodeError as error:
+            raise BadReply(f"the reply is not JSON: {error.doc[:200]}") from None
+        if request.get("stream"):
+            reply._iterator = (_mended(chunk, whole=False) async for chunk in reply._iterator)
+            return reply
+        return _mended(reply, whole=True)
+
+    completions.create = create_and_mend
+
+
+def _mended(reply: Any, whole: bool) -> Any:
+    error, choices = getattr(reply, "error", None), getattr(reply, "choices", None) or []
+    if whole and not choices:
+        raise BadReply(f"the reply has no choices. {error or getattr(reply, 'msg', '')}".strip())
+    for choice in choices:
+        finish = str(choice.finish_reason).lower()
+        if finish in CRASHES or (whole and choice.message is None):
+            cause = getattr(choice, "error", None) or error or ""
+            raise BadReply(f"the reply ended with finish_reason {finish}. {cause}".strip())
+        if finish in BLOCKS:
+            choice.finish_reason = "content_filter"
+        for call in (choice.message.tool_calls or []) if whole else []:
+            if function := getattr(call, "function", None):
+                function.arguments = _as_json(function.arguments)
+    if usage := reply.usage:
+        counts = (usage.prompt_tokens, usage.completion_tokens)
+        if None in counts:
+            reply.usage = None
+        else:
+            usage.total_tokens = usage.total_tokens or sum(counts)
+    return reply
+
+
+def _as_json(arguments: object) -> str:
+    """Arguments are JSON text, but some servers send the object, or encode the text twice."""
+    if not isinstance(arguments, str):
+        return json.dumps(arguments or {})
+    try:
+        return str(json.loads(arguments)) if arguments.startswith('"') else arguments
+    except ValueError:
+        return arguments

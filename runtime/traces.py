@@ -1,0 +1,83 @@
+"""The typed traces that solvers store, and that the diagnostic scorers read."""
+
+from typing import Literal
+
+from inspect_ai.util import StoreModel
+from pydantic import BaseModel, Field
+
+from timeanchor.facts.timeline import Term
+from timeanchor.scheduling.logistics.events import Condition, Event
+from timeanchor.scheduling.logistics.question import Question
+
+SYNTHESIS = "Program synthesis"
+"""The span, and the `CallTrace` instance, of work that is done once for all samples."""
+READING = {"timeanchor_reading": 2}
+"""In a task's metadata: how replies are read, which a plugin's own version cannot say."""
+ESTIMATED = "usage_estimated"
+"""Marks an output, and a `cost` score, whose tokens the back end did not report."""
+
+Timeline = list[tuple[int, str, int]]
+"""Start minute, sentence and end minute, for each event."""
+
+
+class CallTrace(StoreModel):
+    """What went wrong in one sample's model calls."""
+
+    truncated: int = 0
+    """Calls that ran into the token limit or the context window."""
+    repairs: int = 0
+    """Calls that asked again after an unusable result."""
+    text_fallbacks: int = 0
+    """Results asked for as text because the back end ignored or rejected the tool."""
+    failed_agents: list[str] = Field(default_factory=list)
+    """Agents that gave nothing usable, even after repair."""
+    blocked: str = ""
+    """The provider's reason, if it refused a request for its content."""
+    requests: list[str] = Field(default_factory=list)
+    """A digest of each request, where replies are cached."""
+
+
+class MemoryCheck(StoreModel):
+    """What a method remembered, and what it found in conflict with the evidence."""
+
+    reported: bool = False
+    """Whether the final reasoner was given a report built on a timeline."""
+    remembered: list[Term] = Field(default_factory=list)
+    memory_supports: str | None = None
+    disputed: list[str] = Field(default_factory=list)
+    """The names in the reported conflicts."""
+
+
+class ProgramRecord(BaseModel):
+    """The scheduler that answered a sample, and how it came about."""
+
+    # Logs leave out what is None, so each such field needs it as its default.
+    code: str | None = None
+    origin: Literal["made", "cached", "supplied"]
+    coder: str | None = None
+    sandbox: str
+    verified: bool | None = None
+    """None where verification was switched off."""
+    accuracies: list[float]
+    """The share of the cases' events timed right, by the first draft and after each round."""
+
+
+class ScheduleTrace(StoreModel):
+    """Each stage's result in a pipeline that parses, schedules and answers."""
+
+    program: ProgramRecord | None = None
+    parsed: bool = False
+    events: list[Event] = Field(default_factory=list)
+    condition: Condition | None = None
+    timeline: Timeline | None = None
+    converted_question: str | None = None
+
+
+class QuestionTrace(StoreModel):
+    question: Question | None = None
+
+
+class AnswerLine(StoreModel):
+    """Set by a solver that asks for an `ANSWER:` line where the task's prompt does not."""
+
+    requested: bool = False

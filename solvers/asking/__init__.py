@@ -1,1 +1,0 @@
-"""The one way in which every solver talks to a model."""
