@@ -1,119 +1,91 @@
 """`timeanchor build`: write a benchmark's items to a file."""
 
-from collections.abc import Callable
+import inspect
+import pkgutil
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
-from timeanchor.datasets.timeconfqa.dataset import DEFAULT_SIZE, EVIDENCE_CHOICES, build_items
-from timeanchor.datasets.timeconfqa.item_file import write_items
-from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
-from timeanchor.datasets.unseentimeqa import dataset, item_file, official
+from timeanchor import datasets
+from timeanchor.datasets.builder import Builder
 from timeanchor.errors import InputError
-from timeanchor.facts.questions import QUESTION_TYPES
-from timeanchor.scheduling.logistics import plans
-from timeanchor.scheduling.logistics.rules import LEVELS
-from timeanchor.scheduling.logistics.rules import QUESTION_TYPES as PLAN_TYPES
+from timeanchor.plugins import load_plugins
 
-Command = Callable[..., None]
-
-
-@click.group(
-    context_settings={
-        "show_default": True,
-        "token_normalize_func": lambda name: name.replace("_", "-"),
-    }
-)
-def build() -> None:
-    """Write a benchmark's items as JSON Lines."""
-
-
-def _filter(
-    name: str, valid: tuple[str, ...], default: str | None = None
-) -> Callable[[Command], Command]:
-    return click.option(
-        name,
+OUT = click.Option(["--out"], required=True, type=Path, metavar="FILE", help="The .jsonl file.")
+KNOWN_BY = [
+    click.Option(
+        ["--known-by"],
         multiple=True,
-        default=[default] if default else [],
-        callback=lambda _context, _option, values: list(values) or None,
-        help=f"One or more of {', '.join(valid)}.",
+        metavar="MODEL",
+        help="Keep only facts that this model recalls. Give it again for more models.",
+    ),
+    click.Option(["--max-tokens"], type=click.IntRange(min=1), help="Caps a reply to --known-by."),
+]
+
+
+def own_builders() -> list[Builder]:
+    """Found without importing Inspect, which takes longer than most builds."""
+    packages = (own.name for own in pkgutil.iter_modules(datasets.__path__) if own.ispkg)
+    return [import_module(f"{datasets.__name__}.{name}.builder").BUILDER for name in packages]
+
+
+def all_builders() -> list[Builder]:
+    if not load_plugins():
+        return own_builders()
+    from timeanchor.runtime.benchmarks import all_benchmarks
+
+    return [own.builder for own in all_benchmarks().values() if own.builder]
+
+
+def _command(builder: Builder) -> click.Command:
+    chooses_facts = "narrow" in inspect.signature(builder.build).parameters
+    return click.Command(
+        builder.name,
+        params=[OUT, *builder.options, *KNOWN_BY * chooses_facts],
+        callback=partial(_build, builder),
+        help=f"Build {builder.title}. Read the file back with `-T {builder.parameter}=FILE`.",
     )
 
 
-@build.command()
-@click.option("--out", required=True, type=Path, metavar="FILE", help="The .jsonl file to write.")
-@click.option("--facts", type=Path, help="A fact table or CronQuestions folder to build from.")
-@click.option("--items", type=Path, help="A file of finished items to filter or convert.")
-@click.option("--n", "-n", default=DEFAULT_SIZE, help="How many items.")
-@click.option("--seed", default=0, help="Decides the items and their order.")
-@_filter("--question-type", QUESTION_TYPES)
-@_filter("--perturbation", PERTURBATIONS)
-@click.option("--magnitude", default=1.0, help="Scales how far a date may move.")
-@click.option("--evidence", default="conflicting", help=f"One of {', '.join(EVIDENCE_CHOICES)}.")
-@click.option(
-    "--known-by",
-    multiple=True,
-    metavar="MODEL",
-    help="Keep only facts that this model recalls. Give it again for more models.",
-)
-@click.option("--max-tokens", type=click.IntRange(min=1), help="Caps each reply to --known-by.")
-def timeconfqa(
-    out: Path, known_by: tuple[str, ...], max_tokens: int | None, **parameters: Any
-) -> None:
-    """Build TimeConfQA. Read the file back with `-T items=FILE`."""
-    _protect(out, parameters["facts"], parameters["items"])
-    if known_by:
-        if parameters["items"]:
-            raise InputError("--known-by chooses facts, so it cannot apply to --items. Drop one.")
-        # Inspect takes seconds to import, and a plain build does without it.
-        from timeanchor.experiments.known_by import known_timelines
-
-        parameters["narrow"] = partial(known_timelines, models=known_by, max_tokens=max_tokens)
-    built = build_items(**parameters)
-    write_items(out, built.items)
-    _report(out, len(built.items), built.notes)
-
-
-@build.command()
-@click.option("--out", required=True, type=Path, metavar="FILE", help="The .jsonl file to write.")
-@click.option("--source", default="official", help="official, generated, or a file or folder.")
-@_filter("--level", LEVELS, dataset.DEFAULT_LEVELS)
-@_filter("--question-type", PLAN_TYPES)
-@_filter("--split", official.SPLITS)
-@click.option(
-    "--n",
-    "-n",
-    type=int,
-    help=f"How many items. By default all, or if generated {dataset.GENERATED_PER_STRATUM} "
-    "for each level and question type.",
-)
-@click.option("--seed", default=0, help="Decides the items and their order.")
-@click.option(
-    "--events",
-    type=int,
-    help=f"Events in each generated plan, {plans.FEWEST_EVENTS} to {plans.MOST_EVENTS}.",
-)
-@click.option("--rules", default="published", help=f"One of {', '.join(dataset.RULE_TEXTS)}.")
-def unseentimeqa(out: Path, **parameters: Any) -> None:
-    """Build UnSeenTimeQA. Read the file back with `-T source=FILE`."""
-    source = parameters["source"]
-    _protect(out, None if source in ("official", "generated") else Path(source))
-    built = dataset.build_items(**parameters)
-    item_file.write_items(out, built.items)
-    _report(out, len(built.items), built.notes)
-
-
-def _protect(out: Path, *sources: Path | None) -> None:
+def _build(builder: Builder, out: Path, **parameters: Any) -> None:
     if out.suffix.lower() in (".csv", ".tsv", ".xlsx"):
         raise InputError(f"Items are written as JSON Lines. Name the file {out.stem}.jsonl.")
-    for source in filter(None, sources):
-        if source.expanduser().resolve() == out.resolve():
+    for source in parameters.values():
+        if isinstance(source, str | Path) and Path(source).expanduser().resolve() == out.resolve():
             raise InputError(f"--out would overwrite the input, {source}. Choose another file.")
+    max_tokens = parameters.pop("max_tokens", None)
+    if models := parameters.pop("known_by", None):
+        if parameters.get("items"):
+            raise InputError("--known-by chooses facts, so it cannot apply to --items. Drop one.")
+        from timeanchor.experiments.known_by import known_timelines
 
-
-def _report(out: Path, count: int, notes: list[str]) -> None:
-    for note in notes:
+        parameters["narrow"] = partial(known_timelines, models=models, max_tokens=max_tokens)
+    built = builder.build(**parameters)
+    builder.write(out, built.items)
+    for note in built.notes:
         click.echo(note, err=True)
-    click.echo(f"Wrote {count:,} items to {out}.")
+    click.echo(f"Wrote {len(built.items):,} items to {out}.")
+
+
+class Builds(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(builder.name for builder in all_builders())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self.commands:
+            return self.commands[cmd_name]
+        return next((_command(own) for own in all_builders() if own.name == cmd_name), None)
+
+
+build = Builds(
+    "build",
+    commands=[_command(builder) for builder in own_builders()],
+    help="Write a benchmark's items as JSON Lines.",
+    context_settings={
+        "show_default": True,
+        "token_normalize_func": lambda name: name.replace("_", "-"),
+    },
+)

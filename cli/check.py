@@ -6,12 +6,8 @@ from pathlib import Path
 
 import click
 
-from timeanchor.datasets.timeconfqa import item_file as conflict_file
+from timeanchor.cli.build import all_builders
 from timeanchor.datasets.timeconfqa.dataset import count_items
-from timeanchor.datasets.unseentimeqa import dataset as plan_dataset
-from timeanchor.datasets.unseentimeqa import item as plan_item
-from timeanchor.datasets.unseentimeqa import item_file as plan_file
-from timeanchor.datasets.unseentimeqa.official import SPLITS, data_folder, file_names
 from timeanchor.errors import InputError
 from timeanchor.facts.row import Row
 from timeanchor.facts.rows import FACT_COLUMNS, rows_in
@@ -19,12 +15,10 @@ from timeanchor.facts.table import FactTable, facts_in, load_facts
 from timeanchor.facts.timeline import Timeline, span
 from timeanchor.files.table import Table, open_table
 from timeanchor.files.yaml_file import YAML_SUFFIXES
-from timeanchor.scheduling.logistics.rules import LEVELS
-from timeanchor.scheduling.logistics.rules import QUESTION_TYPES as PLAN_TYPES
+from timeanchor.names import tally
 
 MOST_COUNTED = 10_000
 SHOWN = 5
-OFFICIAL_NAMES = file_names(LEVELS, PLAN_TYPES, SPLITS)
 
 
 @click.command()
@@ -45,30 +39,21 @@ def _describe(path: Path, most: int | None) -> Iterator[str]:
         from timeanchor.cli.check_task import describe_task
 
         yield from describe_task(path)
-    elif path.is_dir() and (files := _official_files(path)):
-        yield f"{path}: UnSeenTimeQA items, in a folder laid out as the official one."
-        yield f"It has {len(files)} of the {len(OFFICIAL_NAMES)} files."
-        yield from _plan_items(plan_file.read_items(*files))
     elif path.is_dir():
-        facts = load_facts(path)
-        yield f"{path}: facts, in a CronQuestions folder."
-        yield from _facts(facts, most)
+        lines = [line for builder in all_builders() for line in builder.describe_folder(path)]
+        yield from lines or _fact_folder(path, most)
     else:
-        table = open_table(path, FACT_COLUMNS, conflict_file.ITEM_COLUMNS, plan_file.ITEM_COLUMNS)
-        if table.columns is FACT_COLUMNS:
-            yield from _heading(table, "facts")
-            yield from _facts(facts_in(rows_in(table)), most)
-        elif table.columns is conflict_file.ITEM_COLUMNS:
-            yield from _heading(table, "TimeConfQA items")
-            yield from _conflict_items(table)
-        else:
-            yield from _heading(table, "UnSeenTimeQA items")
-            yield from _plan_items(plan_file.items_in([table]))
+        builders = all_builders()
+        table = open_table(path, FACT_COLUMNS, *(builder.columns for builder in builders))
+        builder = next((own for own in builders if own.columns is table.columns), None)
+        yield from _heading(table, f"{builder.title} items" if builder else "facts")
+        yield from builder.describe(table) if builder else _facts(facts_in(rows_in(table)), most)
 
 
-def _official_files(folder: Path) -> list[Path]:
-    data = data_folder(folder)
-    return [data / name for name in OFFICIAL_NAMES if (data / name).is_file()]
+def _fact_folder(path: Path, most: int | None) -> Iterator[str]:
+    facts = load_facts(path)
+    yield f"{path}: facts, in a CronQuestions folder."
+    yield from _facts(facts, most)
 
 
 def _heading(table: Table, what: str) -> Iterator[str]:
@@ -123,29 +108,4 @@ def _timeline(timeline: Timeline) -> str:
 def _total(counts: Counter[str]) -> str:
     if counts.total() == MOST_COUNTED:
         return f"at least {MOST_COUNTED:,}"
-    return f"{counts.total():,} ({_tally(counts.elements())})" if counts else "0"
-
-
-def _tally(names: Iterable[str]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in Counter(names).most_common())
-
-
-def _conflict_items(table: Table) -> Iterator[str]:
-    items = conflict_file.items_in(table)
-    yield f"Questions: {len(items):,} ({_tally(item.type for item in items)}). None was dropped."
-    yield f"Perturbations: {_tally(item.disturb_class for item in items)}"
-    yield f"Evidence: {_tally(item.evidence for item in items)}"
-    yield f"Correct options: {_tally(item.correct_option for item in items)}"
-    yield f"States, which cluster the standard errors: {len({item.state for item in items}):,}"
-    yield f"With a drift answer: {sum(item.wrong_option is not None for item in items):,}"
-    checked = sum(bool(item.timeline and item.disturbed_timeline) for item in items)
-    yield f"With timelines, against which the answers were checked: {checked:,}"
-
-
-def _plan_items(items: list[plan_item.PlanItem]) -> Iterator[str]:
-    types = _tally(item.question_type for item in items)
-    yield f"Questions: {len(items):,} ({types}). None was dropped."
-    yield f"Levels: {_tally(item.level for item in items)}"
-    yield f"Plans, which cluster the standard errors: {len({item.plan for item in items}):,}"
-    if other := {item.level for item in items} - set(plan_dataset.DEFAULT_LEVELS.split(",")):
-        yield f"The task leaves out {' and '.join(sorted(other))} unless level= names them."
+    return f"{counts.total():,} ({tally(counts.elements())})" if counts else "0"

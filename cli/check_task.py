@@ -10,7 +10,7 @@ def describe_task(path: Path) -> list[str]:
     """Build every prompt, and say what was read. A fault raises `InputError`."""
     # Inspect takes seconds to import, and checking a fact table does without it.
     from timeanchor.lm_eval.dataset import build_items
-    from timeanchor.solvers.fit import fitting_solvers
+    from timeanchor.runtime.methods import fitting_solvers
     from timeanchor.tasks.yaml_task import to_task
 
     built = build_items(path)

@@ -8,6 +8,7 @@ from timeanchor.cli.build import build
 from timeanchor.cli.check import check
 from timeanchor.cli.compare import compare
 from timeanchor.cli.export import export
+from timeanchor.cli.listing import listing
 from timeanchor.cli.prompts import prompts
 from timeanchor.cli.report import report
 from timeanchor.cli.wikidata import wikidata
@@ -43,5 +44,5 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
 
 
-for command in (build, check, compare, export, prompts, report, wikidata):
+for command in (build, check, compare, export, listing, prompts, report, wikidata):
     main.add_command(command)

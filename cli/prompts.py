@@ -15,7 +15,9 @@ def prompts(method: str, out: Path) -> None:
     """Write METHOD's prompts to files. Use edited ones with `-S prompts=FOLDER`."""
     # Inspect takes seconds to import, and the other commands do without it.
     from timeanchor.runtime.prompts import DEFAULTS, SUFFIX
+    from timeanchor.runtime.registry import load_declarations
 
+    load_declarations()
     texts = DEFAULTS[one_of("METHOD", method.removeprefix("timeanchor/"), sorted(DEFAULTS))]
     files = {out / f"{name}{SUFFIX}": text for name, text in texts.items()}
     if taken := [path for path in files if path.exists()]:

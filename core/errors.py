@@ -3,14 +3,15 @@
 import inspect
 import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 import click
 from pydantic import ValidationError
 
-# Inspect imports its plugins before it loads any task file.
-STARTED_IN = Path.cwd()
+_other_folder: ContextVar[Path | None] = ContextVar("other_folder", default=None)
 
 
 class InputError(click.ClickException, ValueError):
@@ -73,9 +74,18 @@ def file_path(name: str, value: object) -> Path:
     if not isinstance(value, str | Path) or not value:
         raise InputError(f"{name}={value!r} is not valid. Give a path.")
     path = Path(value).expanduser()
-    # For `inspect eval tasks/NAME.py`, Inspect moves into that folder while it makes the task.
-    moved = Path.cwd().name == "tasks" and Path("timeconfqa.py").is_file()
-    return STARTED_IN / path if moved and not path.exists() else path
+    folder = _other_folder.get()
+    return folder / path if folder and not path.exists() else path
+
+
+@contextmanager
+def also_relative_to(folder: Path | None) -> Iterator[None]:
+    """Have `file_path` look in `folder` for what the working directory lacks."""
+    token = _other_folder.set(folder)
+    try:
+        yield
+    finally:
+        _other_folder.reset(token)
 
 
 def check_names(kind: str, factory: Callable[..., object], names: Iterable[str]) -> None:

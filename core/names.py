@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 
 def tidy(text: str) -> str:
@@ -13,3 +15,8 @@ def words(text: str) -> list[str]:
     """The words of `text`, without case, accents or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def tally(names: Iterable[str]) -> str:
+    """How often each name occurs, commonest first."""
+    return ", ".join(f"{count:,} {name}" for name, count in Counter(names).most_common())

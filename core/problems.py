@@ -13,6 +13,9 @@ DONT_KNOW = "I don't know"
 ANSWER_LINE = 'End your reply with a line of the form "ANSWER: X", where X is '
 TEXT_FORMAT = f"{ANSWER_LINE}the answer alone."
 
+Metadata = Mapping[str, Any]
+"""A sample's metadata: its problem, beside what scorers and references need."""
+
 
 class BaseProblem(BaseModel):
     """Each subclass is a kind of problem, which a method can declare that it takes."""
@@ -104,7 +107,7 @@ class Example(NamedTuple):
     answer: str
 
 
-def problem_in(metadata: Mapping[str, Any]) -> BaseProblem | None:
+def problem_in(metadata: Metadata) -> BaseProblem | None:
     """The problem in a sample's metadata, whose fields tell its kind."""
     record = metadata.get("problem")
     for kind in BaseProblem.__subclasses__():

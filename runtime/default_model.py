@@ -8,6 +8,7 @@ from inspect_ai.model import Model, get_model
 
 from timeanchor.errors import InputError
 from timeanchor.runtime.back_end import guard
+from timeanchor.runtime.methods import is_model_free
 
 logger = getLogger(__name__)
 
@@ -22,15 +23,13 @@ def task_model() -> str | None:
     A task is not told its solver, and must not load a model for one that uses none. Only under
     `inspect eval` can the solver's name be read, so only there is a default supplied.
     """
-    from timeanchor.solvers.fit import MODEL_FREE
-
     if _active_model() not in (None, NO_MODEL):
         # Inspect's own solvers, such as generate, call the model directly.
         guard(get_model())
     command = click.get_current_context(silent=True)
     if command is None or "solver" not in command.params or _active_model() != NO_MODEL:
         return None
-    if str(command.params["solver"]).removeprefix("timeanchor/") in MODEL_FREE:
+    if is_model_free(str(command.params["solver"])):
         return None
     if not all(map(find_spec, LOCAL_PACKAGES)):
         raise InputError(

@@ -5,19 +5,18 @@ import math
 from inspect_ai.scorer import Metric, Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState
 
-from timeanchor.datasets.timeconfqa.item import EVIDENCE_KINDS
+from timeanchor.datasets.timeconfqa.item import EVIDENCE_KINDS, ConflictItem
 from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
 from timeanchor.facts.questions import QUESTION_TYPES
 from timeanchor.problems import is_dont_know
 from timeanchor.replies.choice import declared_choice, read_choice
+from timeanchor.runtime.benchmarks import all_benchmarks
 from timeanchor.runtime.outputs import final_reply
 from timeanchor.runtime.registry import with_short_name
 from timeanchor.runtime.traces import MemoryCheck
 from timeanchor.scorers.health import HEALTH, diagnose
 from timeanchor.scorers.memory_stage import STAGES, failed_stage
 from timeanchor.scorers.metrics import by, sample_counts
-from timeanchor.scorers.records import item_of
-from timeanchor.scorers.references import conflict_references
 
 OUTCOMES = {
     "accuracy": "the correct answer",
@@ -76,14 +75,15 @@ def timeconfqa_diagnosis() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         reply, check = final_reply(state.output), state.store_as(MemoryCheck)
         letter, lenient = declared_choice(reply, state.metadata["problem"]["options"])
-        item = item_of(state)
+        item = ConflictItem.from_metadata(state.metadata)
         # The stages explain a missed conflict, and true evidence has none.
         traced = check.reported and item.evidence == "conflicting"
         # A sample that a limit ended has no output, and no stage is to blame for that.
         wrong = traced and bool(state.output.choices) and letter != target.text
         failed = failed_stage(item, check) if wrong else None
         result = diagnose(state, lenient, STAGES, failed, traced=traced)
-        result.metadata = {"references": conflict_references(item)}
+        declared = all_benchmarks()["timeconfqa"]
+        result.metadata = {"references": declared.expected_scores(state.metadata, target.target)}
         return result
 
     return score

@@ -8,6 +8,7 @@ from inspect_ai.solver import TaskState
 from timeanchor.errors import InputError
 from timeanchor.problems import PlanProblem
 from timeanchor.replies.ids import IdAnswer, read_ids
+from timeanchor.runtime.benchmarks import all_benchmarks
 from timeanchor.runtime.outputs import final_reply
 from timeanchor.runtime.registry import with_short_name
 from timeanchor.runtime.traces import QuestionTrace, ScheduleTrace
@@ -17,7 +18,6 @@ from timeanchor.scheduling.logistics.rules import LEVELS, QUESTION_TYPES
 from timeanchor.scheduling.logistics.schedule import schedule
 from timeanchor.scorers.health import HEALTH, diagnose
 from timeanchor.scorers.metrics import by, sample_counts
-from timeanchor.scorers.references import plan_references
 
 STAGES = {
     "parsing_error": "The events or the question were not parsed as written.",
@@ -64,8 +64,8 @@ def unseentimeqa_diagnosis() -> Scorer:
         result = diagnose(state, lenient, STAGES, failed, traced=trace.program is not None)
         unverified = int(trace.program.verified is False) if trace.program else float("nan")
         result.value = {**result.as_dict(), "unverified_program": unverified}
-        problem, gold = PlanProblem(**state.metadata["problem"]), {id.lower() for id in target}
-        result.metadata = {"references": plan_references(problem, state.metadata["level"], gold)}
+        declared, gold = all_benchmarks()["unseentimeqa"], {id.lower() for id in target}
+        result.metadata = {"references": declared.expected_scores(state.metadata, gold)}
         return result
 
     return score

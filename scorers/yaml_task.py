@@ -16,6 +16,7 @@ from timeanchor.replies.chat_markup import message_of
 from timeanchor.replies.choice import declared_choice
 from timeanchor.replies.closing_sentence import wavers
 from timeanchor.replies.declaration import QUOTATION_MARKS, last_declaration, undecorated
+from timeanchor.runtime.benchmarks import benchmark_of
 from timeanchor.runtime.outputs import final_reply, model_text
 from timeanchor.runtime.registry import with_short_name
 from timeanchor.runtime.traces import AnswerLine
@@ -43,14 +44,14 @@ def yaml_outcome() -> Scorer:
     """Sort the reply into exactly one of `accuracy`, `tad`, `idk`, `other` and `unparsed`."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        marking = AnswerKey.model_validate(state.metadata[ANSWER_KEY])
-        first, *others = _readings(state, target, marking)
+        answer_key = AnswerKey.model_validate(state.metadata[ANSWER_KEY])
+        first, *others = _readings(state, target, answer_key)
         value: dict[str, float] = {key: int(key == first.outcome) for key in OUTCOMES}
-        if not marking.has_tad:
+        if not answer_key.has_tad:
             del value["tad"]
-        elif not marking.drift:
+        elif not answer_key.drift:
             value["tad"] = math.nan
-        pipelines = marking.matching.pipelines[1:] if marking.matching else []
+        pipelines = answer_key.matching.pipelines[1:] if answer_key.matching else []
         for pipeline, reading in zip(pipelines, others, strict=True):
             value[f"accuracy_{pipeline.name}"] = int(reading.outcome == "accuracy")
         return Score(value=value, answer=first.answer, explanation=_explained(first))
@@ -63,29 +64,28 @@ def yaml_diagnosis() -> Scorer:
     """Flag what a reader must know before trusting the outcome."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        marking = AnswerKey.model_validate(state.metadata[ANSWER_KEY])
-        readings = _readings(state, target, marking)
+        answer_key = AnswerKey.model_validate(state.metadata[ANSWER_KEY])
+        readings = _readings(state, target, answer_key)
         result = diagnose(state, readings[0].lenient, stages={}, failed=None, traced=False)
-        stopped = int(any(one.stopped for one in readings)) if marking.matching else math.nan
+        stopped = int(any(one.stopped for one in readings)) if answer_key.matching else math.nan
         result.value = {**result.as_dict(), REGEX_TIMEOUT: stopped}
-        if guesses := [x for x, text in marking.options.items() if not is_dont_know(text)]:
-            chance = sum(letter in target for letter in guesses) / len(guesses)
-            result.metadata = {"references": {"guess": chance}}
+        if chances := benchmark_of(state.metadata).expected_scores(state.metadata, target.target):
+            result.metadata = {"references": chances}
         return result
 
     return score
 
 
-def _readings(state: TaskState, target: Target, marking: AnswerKey) -> list[Verdict]:
+def _readings(state: TaskState, target: Target, answer_key: AnswerKey) -> list[Verdict]:
     """One for each filter pipeline, or the only one of a multiple-choice question."""
-    reply, matching = final_reply(state.output), marking.matching
+    reply, matching = final_reply(state.output), answer_key.matching
     if matching is None:
-        return [_choice(reply, target, marking)]
+        return [_choice(reply, target, answer_key)]
     read = _declared
     if not state.store_as(AnswerLine).requested:
         # lm_eval filters whatever was written before the token limit, so we do too.
         read, reply = _filtered, model_text(state.output)
-    expected = {"accuracy": list(target), "tad": marking.drift}
+    expected = {"accuracy": list(target), "tad": answer_key.drift}
     readings = []
     for pipeline in matching.pipelines:
         try:
@@ -101,12 +101,12 @@ def _readings(state: TaskState, target: Target, marking: AnswerKey) -> list[Verd
     return readings
 
 
-def _choice(reply: str, target: Target, marking: AnswerKey) -> Verdict:
-    letter, lenient = declared_choice(reply, marking.options)
+def _choice(reply: str, target: Target, answer_key: AnswerKey) -> Verdict:
+    letter, lenient = declared_choice(reply, answer_key.options)
     if letter is None:
         return Verdict("unparsed")
-    outcome = "idk" if is_dont_know(marking.options[letter]) else "other"
-    outcome = "accuracy" if letter in target else "tad" if letter in marking.drift else outcome
+    outcome = "idk" if is_dont_know(answer_key.options[letter]) else "other"
+    outcome = "accuracy" if letter in target else "tad" if letter in answer_key.drift else outcome
     return Verdict(outcome, letter, lenient)
 
 

@@ -1,5 +1,6 @@
 """The methods, and the model-free references that bound their scores."""
 
+from timeanchor.plugins import import_all
 from timeanchor.solvers.baselines.closed_book import closed_book
 from timeanchor.solvers.baselines.comparative import comparative
 from timeanchor.solvers.baselines.few_shot import few_shot
@@ -42,3 +43,6 @@ __all__ = [
     "self_ask",
     "trust_evidence",
 ]
+
+# The imports above are for type checkers. A new file declares itself without them.
+import_all(__name__)

@@ -2,24 +2,22 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.errors import flag
 from timeanchor.lm_eval.item import answer_key_of
-from timeanchor.problems import TEXT_FORMAT, with_format
+from timeanchor.problems import TEXT_FORMAT, ChoiceProblem, with_format
 from timeanchor.runtime.calls import answer
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.runtime.traces import AnswerLine
-from timeanchor.solvers.fit import check_fit, conflict_problem
 from timeanchor.solvers.m_trace.prompts import WARNING
 
 DIRECT = "{problem} Reply with that line alone, and no explanation."
 CHAIN_OF_THOUGHT = "{problem} Before that line, reason through the question step by step."
 
-register_prompts("direct", {"answer": DIRECT, "warning": WARNING})
-register_prompts("cot", {"answer": CHAIN_OF_THOUGHT, "warning": WARNING})
 
-
-@with_short_name(solver)
+@solver
+@method(
+    cost=Cost(calls=1, instructions=15, output=10), prompts={"answer": DIRECT, "warning": WARNING}
+)
 def direct(warn: bool = False, prompts: str | None = None) -> Solver:
     """Ask for the answer alone: the M-TRACE paper's "End to End".
 
@@ -27,10 +25,14 @@ def direct(warn: bool = False, prompts: str | None = None) -> Solver:
         warn: Open with M-TRACE's warning that the evidence may be false. Needs evidence.
         prompts: A folder of files that replace prompts.
     """
-    return _single_call("direct", flag("warn", warn), Prompts("direct", prompts))
+    return _single_call("direct", warn, Prompts("direct", prompts))
 
 
-@with_short_name(solver)
+@solver
+@method(
+    cost=Cost(calls=1, instructions=15, output=200, echoes=0.5),
+    prompts={"answer": CHAIN_OF_THOUGHT, "warning": WARNING},
+)
 def cot(warn: bool = False, prompts: str | None = None) -> Solver:
     """Ask for step-by-step reasoning, then the answer.
 
@@ -38,12 +40,16 @@ def cot(warn: bool = False, prompts: str | None = None) -> Solver:
         warn: Open with M-TRACE's warning that the evidence may be false. Needs evidence.
         prompts: A folder of files that replace prompts.
     """
-    return _single_call("cot", flag("warn", warn), Prompts("cot", prompts))
+    return _single_call("cot", warn, Prompts("cot", prompts))
 
 
 @solver
+@method(cost=Cost(calls=1, output=200), short_name=False)
 def generate() -> Solver:
-    """Send the task's prompt as it is. Unlike Inspect's solver, it names an outage's cause."""
+    """Send the task's prompt as it is.
+
+    Unlike Inspect's solver of this name, it names an outage's cause in the log.
+    """
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         return await answer(state, state.user_prompt.text)
@@ -53,7 +59,6 @@ def generate() -> Solver:
 
 def _single_call(name: str, warn: bool, prompts: Prompts) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        check_fit(name, state.metadata)
         problem, marking = state.user_prompt.text, answer_key_of(state.metadata)
         if marking and marking.matching:
             # The task's stop strings and regexes were written for its own prompt, not for ours.
@@ -61,7 +66,7 @@ def _single_call(name: str, warn: bool, prompts: Prompts) -> Solver:
             state.store_as(AnswerLine).requested = True
         prompt = prompts("answer", problem=problem)
         if warn:
-            conflict_problem(state, f"{name} with warn=true")
+            problem_of(state, ChoiceProblem, f"{name} with warn=true")
             prompt = f"{prompts('warning')}\n\n{prompt}"
         return await answer(state, prompt)
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from inspect_ai import Task
-from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import GenerateConfig
+from inspect_ai.dataset import Sample
 from inspect_ai.scorer import Scorer
 
 from timeanchor.errors import InputError
@@ -13,14 +12,13 @@ from timeanchor.facts.questions import QUESTION_TYPES
 from timeanchor.lm_eval.item import ANSWER_KEY, AnswerKey, TaskItem
 from timeanchor.lm_eval.matching import Matching
 from timeanchor.problems import ChoiceProblem
-from timeanchor.runtime.default_model import task_model
-from timeanchor.runtime.settings import MOST_RETRIES
+from timeanchor.runtime.benchmarks import BENCHMARK
 from timeanchor.runtime.traces import READING
-from timeanchor.scorers.cost import cost
 from timeanchor.scorers.yaml_task import yaml_diagnosis, yaml_outcome
 from timeanchor.seeding import digest
 from timeanchor.solvers import cot
 from timeanchor.solvers.single_call import generate
+from timeanchor.tasks.common import make_task
 
 
 def custom_task(
@@ -31,21 +29,23 @@ def custom_task(
     matching: Matching | None = None,
     settings: Mapping[str, Any] | None = None,
     scorers: Sequence[Scorer] = (),
+    notes: Sequence[str] = (),
     metadata: Mapping[str, Any] | None = None,
 ) -> Task:
     """Multiple choice, or with `matching` free answers."""
     has_tad = any(item.drift for item in items)
     # A comparison resumes by the samples' digests, so they cover all that shapes a score.
     shared = digest(settings, (metadata or {}).get("yaml_version"))
-    return Task(
-        dataset=MemoryDataset([_sample(i, matching, has_tad, shared) for i in items], name=name),
+    return make_task(
+        (_sample(item, matching, has_tad, shared) for item in items),
+        [yaml_outcome(), yaml_diagnosis(), *scorers],
+        dataset=name,
+        notes=notes,
+        settings=settings,
+        metadata={**READING, **(metadata or {})},
         solver=generate() if matching else cot(),
-        scorer=[yaml_outcome(), yaml_diagnosis(), cost(), *scorers],
-        model=task_model(),
-        config=GenerateConfig(max_retries=MOST_RETRIES, **(settings or {})),
         display_name=name,
         version=version,
-        metadata={**READING, **(metadata or {})},
     )
 
 
@@ -67,6 +67,9 @@ def _sample(item: TaskItem, matching: Matching | None, has_tad: bool, shared: st
                 f"Choose from: {', '.join(QUESTION_TYPES)}."
             )
         about["type"] = item.type
+    if taken := item.groups.keys() & {*about, "problem", "digest", BENCHMARK}:
+        raise InputError(f"A group cannot be called {min(taken)!r}. Choose another name.")
+    about |= item.groups
     prompt = item.render()
     return Sample(
         id=item.id,

@@ -4,26 +4,38 @@ The authors' items are not public. These are rebuilt by the recipe in Huang et a
 so scores compare with the paper's in kind, not item for item.
 """
 
-from logging import getLogger
-
 from inspect_ai import Task, task
-from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import GenerateConfig
+from inspect_ai.dataset import Sample
 
+from timeanchor.datasets.timeconfqa.builder import BUILDER
 from timeanchor.datasets.timeconfqa.dataset import build_items
+from timeanchor.datasets.timeconfqa.export import EXPORT
 from timeanchor.datasets.timeconfqa.item import ConflictItem
-from timeanchor.runtime.command_line import check_command_line
-from timeanchor.runtime.default_model import task_model
-from timeanchor.runtime.settings import MOST_RETRIES
-from timeanchor.scorers.cost import cost
-from timeanchor.scorers.records import item_metadata
+from timeanchor.datasets.timeconfqa.references import against_evidence, from_evidence, from_truth
+from timeanchor.runtime.benchmarks import GUESS, Reference, benchmark
+from timeanchor.scorers.drawings import draw_terms
+from timeanchor.scorers.memory_stage import STAGES
 from timeanchor.scorers.timeconfqa import timeconfqa_diagnosis, timeconfqa_outcome
-from timeanchor.solvers import cot
-
-logger = getLogger("timeanchor")
+from timeanchor.tasks.common import make_task
+from timeanchor.tasks.papers.mtrace import PUBLISHED, TABLES
 
 
 @task
+@benchmark(
+    references={
+        "oracle": Reference("ceiling", from_truth),
+        "guess": GUESS,
+        "trust_evidence": Reference("follows the evidence", from_evidence),
+        "anti_evidence": Reference("rejects the evidence", against_evidence),
+    },
+    tables=TABLES,
+    published=PUBLISHED,
+    stages=STAGES,
+    draw=draw_terms,
+    sweep="magnitude",
+    builder=BUILDER,
+    export=EXPORT,
+)
 def timeconfqa(
     facts: str | None = None,
     items: str | None = None,
@@ -48,18 +60,13 @@ def timeconfqa(
         evidence: conflicting (false dates), clean (true), updated (true, with invented later
             holders whom the question needs), or all (a third of each).
     """
-    check_command_line(timeconfqa)
     built = build_items(facts, items, n, seed, question_type, perturbation, magnitude, evidence)
-    for note in built.notes:
-        logger.warning(note)
-    return Task(
-        dataset=MemoryDataset([to_sample(item) for item in built.items], name="timeconfqa"),
-        solver=cot(),
-        scorer=[timeconfqa_outcome(), timeconfqa_diagnosis(), cost()],
-        model=task_model(),
-        config=GenerateConfig(max_retries=MOST_RETRIES),
+    return make_task(
+        map(to_sample, built.items),
+        [timeconfqa_outcome(), timeconfqa_diagnosis()],
+        dataset="timeconfqa",
+        notes=built.notes,
         version="2-A",
-        metadata={"notes": built.notes},
     )
 
 
@@ -68,5 +75,5 @@ def to_sample(item: ConflictItem) -> Sample:
         id=item.id,
         input=item.problem.render(),
         target=item.correct_option,
-        metadata=item_metadata(item),
+        metadata=item.metadata(),
     )

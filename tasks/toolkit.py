@@ -1,13 +1,16 @@
 """The public API for solvers, scorers and tasks in other packages. See docs/extending.md."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from inspect_ai import Task
 from inspect_ai.scorer import Scorer
+from inspect_ai.solver import TaskState
 
+from timeanchor.datasets.builder import Builder
 from timeanchor.errors import InputError
 from timeanchor.lm_eval.evidence import ADDED
+from timeanchor.lm_eval.export import Export
 from timeanchor.lm_eval.item import TaskItem, lettered
 from timeanchor.lm_eval.templates import RowError
 from timeanchor.problems import BaseProblem, PlanProblem
@@ -15,24 +18,36 @@ from timeanchor.problems import ChoiceProblem as Problem
 from timeanchor.replies.choice import read_choice
 from timeanchor.replies.declaration import without_reasoning
 from timeanchor.runtime.ask import ask
+from timeanchor.runtime.benchmarks import Reference, benchmark
 from timeanchor.runtime.calls import answer, write
 from timeanchor.runtime.command_line import check_command_line
 from timeanchor.runtime.forms import Form, Part
+from timeanchor.runtime.layouts import Breakdown, Column, Group, Published
+from timeanchor.runtime.methods import Cost, method, problem_of
 from timeanchor.scorers.cost import cost
-from timeanchor.solvers.fit import conflict_problem, plan_problem
 from timeanchor.tasks.custom import custom_task
 
 __all__ = [
+    "Breakdown",
+    "Builder",
+    "Column",
+    "Cost",
+    "Export",
     "Form",
+    "Group",
     "Part",
     "PlanProblem",
     "Problem",
+    "Published",
     "Question",
+    "Reference",
     "answer",
     "ask",
+    "benchmark",
     "choice_task",
     "conflict_problem",
     "cost",
+    "method",
     "plan_problem",
     "read_choice",
     "render_problem",
@@ -56,6 +71,8 @@ class Question:
     """One of TimeConfQA's question types, for `mtrace`."""
     cluster: str | None = None
     """Shared by questions that are not independent, for the standard errors."""
+    groups: Mapping[str, str] = field(default_factory=dict)
+    """Its value in each of the benchmark's groups."""
 
 
 def choice_task(
@@ -83,6 +100,16 @@ def choice_task(
     return custom_task(list(items.values()), version=version, scorers=scorers)
 
 
+def conflict_problem(state: TaskState, solver: str) -> Problem:
+    """The sample's question, options and evidence. On a task without them, stop `solver`."""
+    return problem_of(state, Problem, solver)
+
+
+def plan_problem(state: TaskState, solver: str) -> PlanProblem:
+    """The sample's rules, states, events and question. On a task without them, stop `solver`."""
+    return problem_of(state, PlanProblem, solver)
+
+
 def render_problem(problem: BaseProblem) -> str:
     """The standard prompt, which ends by asking for an `ANSWER:` line."""
     return problem.render()
@@ -108,4 +135,5 @@ def _item(given: Question) -> TaskItem:
         question=given.question,
         type=given.type,
         cluster=given.cluster,
+        groups=given.groups,
     )

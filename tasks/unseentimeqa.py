@@ -3,27 +3,53 @@
 The official items are those of Uddin et al. (2025), under the MIT licence.
 """
 
-from logging import getLogger
-
 from inspect_ai import Task, task
-from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import GenerateConfig
+from inspect_ai.dataset import Sample
 
+from timeanchor.datasets.unseentimeqa.builder import BUILDER
 from timeanchor.datasets.unseentimeqa.dataset import build_items
+from timeanchor.datasets.unseentimeqa.examples import plan_examples
 from timeanchor.datasets.unseentimeqa.item import PlanItem
-from timeanchor.runtime.command_line import check_command_line
-from timeanchor.runtime.default_model import task_model
-from timeanchor.runtime.settings import MOST_RETRIES
+from timeanchor.lm_eval.export import NAMING, PLACE_OR_VEHICLE, Export, generated
+from timeanchor.problems import PlanProblem
+from timeanchor.runtime.benchmarks import Reference, benchmark
 from timeanchor.sandbox import SANDBOX
-from timeanchor.scorers.cost import cost
-from timeanchor.scorers.records import plan_metadata
-from timeanchor.scorers.unseentimeqa import unseentimeqa_diagnosis, unseentimeqa_outcome
-from timeanchor.solvers import cot
+from timeanchor.scheduling.logistics.oracle import known_ids, last_vehicle, locate
+from timeanchor.scorers.drawings import draw_schedule
+from timeanchor.scorers.unseentimeqa import STAGES, unseentimeqa_diagnosis, unseentimeqa_outcome
+from timeanchor.tasks.common import make_task
+from timeanchor.tasks.papers.nsmater import PUBLISHED, TABLES
 
-logger = getLogger("timeanchor")
+REFERENCES = {
+    "oracle": Reference("ceiling", lambda m: locate(PlanProblem(**m["problem"]), m["level"])[:1]),
+    "guess": Reference("floor", lambda m: known_ids(PlanProblem(**m["problem"]))),
+    "last_vehicle": Reference(
+        "ignores time", lambda m: [last_vehicle(PlanProblem(**m["problem"]))]
+    ),
+}
+EXPORTED = ("level", "question_type", "split", "depth")
+EXPORT = Export(
+    {"": generated(PLACE_OR_VEHICLE, **NAMING)},
+    lambda metadata: {key: metadata[key] for key in EXPORTED} | {"cluster": metadata["plan"]},
+    "It reads the first id of the last ANSWER line, where our scorer checks every id that is "
+    "named, so scores can differ.",
+)
 
 
 @task
+@benchmark(
+    problem=PlanProblem,
+    cluster="plan",
+    references=REFERENCES,
+    examples=plan_examples,
+    tables=TABLES,
+    published=PUBLISHED,
+    stages=STAGES,
+    draw=draw_schedule,
+    trend="depth",
+    builder=BUILDER,
+    export=EXPORT,
+)
 def unseentimeqa(
     source: str = "official",
     level: str | list[str] = "hard_serial,hard_parallel",
@@ -46,19 +72,14 @@ def unseentimeqa(
         events: The length of generated plans, from 10 to 500.
         rules: published, or complete to add the conventions that the official rule text omits.
     """
-    check_command_line(unseentimeqa)
     built = build_items(source, level, question_type, split, n, seed, events, rules)
-    for note in built.notes:
-        logger.warning(note)
-    return Task(
-        dataset=MemoryDataset([to_sample(item) for item in built.items], name="unseentimeqa"),
-        solver=cot(),
-        scorer=[unseentimeqa_outcome(), unseentimeqa_diagnosis(), cost()],
-        sandbox=SANDBOX,
-        model=task_model(),
-        config=GenerateConfig(max_retries=MOST_RETRIES),
+    return make_task(
+        map(to_sample, built.items),
+        [unseentimeqa_outcome(), unseentimeqa_diagnosis()],
+        dataset="unseentimeqa",
+        notes=built.notes,
         version="2-A",
-        metadata={"notes": built.notes},
+        sandbox=SANDBOX,
     )
 
 
@@ -67,5 +88,5 @@ def to_sample(item: PlanItem) -> Sample:
         id=item.sample_id,
         input=item.problem.render(),
         target=item.answers,
-        metadata=plan_metadata(item),
+        metadata=item.metadata(),
     )

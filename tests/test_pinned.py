@@ -111,7 +111,7 @@ def test_requests_scores_and_report(task, monkeypatch):
     for method in methods.split():
         schedules = method.startswith("nsmater") and "=" not in method
         script = Script(capable() if schedules else respond)
-        (log,) = inspect_ai.eval(built, script.model(), solver=spec(method), limit=3)
+        (log,) = inspect_ai.eval(built, script.model(), solver=spec(method), limit=3, max_samples=1)
         assert log.status == "success", log.error
         scores = [
             (sample.id, name, key, str(value), score.answer, score.explanation, score.metadata)

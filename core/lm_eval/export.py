@@ -2,15 +2,16 @@
 
 import glob
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from timeanchor.errors import InputError
 from timeanchor.files.text import read_bytes, write_text
 from timeanchor.lm_eval.config import Row
+from timeanchor.problems import Metadata
 
 HEADER = (
     "# Written by `timeanchor export`. It holds the data's whole path: export again to move it.\n"
@@ -21,6 +22,10 @@ DECLARATION = r"(?i)answer[*_` ]*:[\s*_`(\[]*"
 LETTER = DECLARATION + r"([a-z])(?=[*_` ]*(?:[)\].:,\r\n]|$))"
 PLACE_OR_VEHICLE = DECLARATION + r"([a-z]\d+(?:_\d+)*)"
 SHARED = {"doc_to_text": "prompt", "target_delimiter": "\nANSWER: "}
+
+
+def _mean(metric: str) -> dict[str, Any]:
+    return {"metric": metric, "aggregation": "mean", "higher_is_better": True}
 
 
 def generated(pattern: str, **metadata: str) -> dict[str, Any]:
@@ -47,6 +52,24 @@ def ranked(**metadata: str) -> dict[str, Any]:
         "metric_list": [_mean("acc")],
         "metadata": metadata,
     }
+
+
+class Export(NamedTuple):
+    """How a benchmark is written for the harness."""
+
+    tasks: Mapping[str, Mapping[str, Any]]
+    """Each task file's settings, by what follows the benchmark's name in its own."""
+    row: Callable[[Metadata], Row]
+    """A sample's columns, besides its id, prompt and answer."""
+    caveat: str
+
+
+NAMING = {"doc_to_id": "id", "doc_to_cluster": "cluster"}
+LETTERS = Export(
+    {"": generated(LETTER, **NAMING)},
+    lambda metadata: {"cluster": metadata.get("state")},
+    "It reads the last ANSWER line with one regex, which is simpler than our reader.",
+)
 
 
 def write_export(
@@ -80,7 +103,3 @@ def write_export(
     for path, text in texts.items():
         write_text(path, text)
     return list(texts)
-
-
-def _mean(metric: str) -> dict[str, Any]:
-    return {"metric": metric, "aggregation": "mean", "higher_is_better": True}

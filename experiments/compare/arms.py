@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,16 +12,15 @@ from typing import Any
 from inspect_ai import Task
 from inspect_ai.util import registry_create
 
-from timeanchor import solvers
 from timeanchor.errors import InputError
 from timeanchor.experiments.compare.loading import load_task
 from timeanchor.experiments.compare.settings import ArmSettings, Comparison, split_solver
 from timeanchor.experiments.report.arms import spelled
 from timeanchor.runtime.default_model import NO_MODEL
+from timeanchor.runtime.methods import Method, all_methods, is_model_free, method_named
 from timeanchor.runtime.settings import DELIVERY
 from timeanchor.runtime.traces import READING
 from timeanchor.seeding import digest
-from timeanchor.solvers.fit import MODEL_FREE, check_fit
 
 ModelChoice = dict[str, Any]
 
@@ -62,6 +61,16 @@ class Arm:
         return method if self.model == NO_MODEL else f"{method} on {self.model}"
 
     @property
+    def method(self) -> Method | None:
+        return method_named(self.solver)
+
+    @property
+    def solver_spec(self) -> str:
+        """Inspect takes a name for a path if there is such a file or folder."""
+        is_hidden = self.method and "/" not in self.solver and Path(self.solver).exists()
+        return f"timeanchor/{self.solver}" if is_hidden else self.solver
+
+    @property
     def epochs(self) -> int:
         return int(self.options.get("epochs") or self.load_task().epochs or 1)
 
@@ -96,7 +105,8 @@ class Arm:
             text = given if isinstance(given, str) else [message.text for message in given]
             own = (sample.metadata or {}).get("digest")
             found.update(digest(sample.id, own or [text, sample.target, sample.choices]).encode())
-        for value in (self.solver.partition("@")[0], *self.solver_args.values()):
+        source = None if self.method else self.solver.partition("@")[0]
+        for value in (source, *self.solver_args.values()):
             for file in _files(value):
                 found.update(file.name.encode() + file.read_bytes())
         return found.hexdigest()
@@ -110,7 +120,7 @@ def arms_of(comparison: Comparison) -> list[Arm]:
     arms: dict[str, Arm] = {}
     for own in wanted:
         for arm in _expand(comparison, own):
-            _check_solver(arm)
+            _check_solver(arm, comparison.limit)
             arm = replace(arm, inputs=arm.read_inputs())
             if arms.setdefault(arm.key, arm) is not arm:
                 raise InputError(f"{arm.label} is given twice. Drop one, or name them as arms.")
@@ -122,12 +132,13 @@ def arms_of(comparison: Comparison) -> list[Arm]:
 
 def _expand(shared: Comparison, own: ArmSettings) -> Iterator[Arm]:
     solver, inline = split_solver(own.solver)
-    if solver.removeprefix("timeanchor/") in solvers.__all__:
-        solver = solver.removeprefix("timeanchor/")
-    takes = _parameters(solver)
+    declared = method_named(solver)
+    solver = declared.name if declared else solver
+    # Those of a solver that declares nothing are not known before it is built.
+    takes = inspect.signature(declared.factory).parameters if declared else None
     common = {k: v for k, v in shared.solver_args.items() if takes is None or k in takes}
     options = {k: v for k, v in (shared.options | own.options).items() if v is not None}
-    model_free = solver in MODEL_FREE
+    model_free = is_model_free(solver)
     models = [NO_MODEL] if model_free else [own.model] if own.model else shared.models
     if not models:
         raise InputError(f"{solver} needs a model. Add one or more, as --model openai/gpt-5.4.")
@@ -147,22 +158,17 @@ def _expand(shared: Comparison, own: ArmSettings) -> Iterator[Arm]:
         )
 
 
-def _parameters(solver: str) -> Mapping[str, object] | None:
-    """Those of our own solvers. Anyone else's are not known before it is built."""
-    ours = solver in solvers.__all__
-    return inspect.signature(getattr(solvers, solver)).parameters if ours else None
-
-
-def _check_solver(arm: Arm) -> None:
-    if arm.solver in solvers.__all__:
-        check_fit(arm.solver, arm.load_task().dataset[0].metadata or {})
-    if Path(arm.solver.partition("@")[0]).is_file():
+def _check_solver(arm: Arm, limit: int | None) -> None:
+    if arm.method:
+        for sample in arm.load_task().dataset[:limit]:
+            arm.method.check(sample.metadata or {})
+    elif Path(arm.solver.partition("@")[0]).is_file():
         return
     try:
-        registry_create("solver", arm.solver, **arm.solver_args)
+        registry_create("solver", arm.solver_spec, **arm.solver_args)
     except LookupError:
         raise InputError(
-            f"There is no solver {arm.solver!r}. Choose from {', '.join(solvers.__all__)}, "
+            f"There is no solver {arm.solver!r}. Choose from {', '.join(sorted(all_methods()))}, "
             "or give PACKAGE/SOLVER or FILE.py@SOLVER."
         ) from None
     except TypeError as error:

@@ -12,13 +12,12 @@ from dotenv import find_dotenv, load_dotenv
 
 from timeanchor.errors import InputError
 from timeanchor.experiments.compare.arms import Arm
-from timeanchor.experiments.compare.ledger import Ledger
+from timeanchor.experiments.compare.ledger import EarlierWork, Ledger
 from timeanchor.experiments.compare.loading import forget_tasks
 from timeanchor.experiments.compare.preflight import try_back_ends
-from timeanchor.experiments.compare.running import Advance, programs_of, run_piece
+from timeanchor.experiments.compare.running import Advance, earlier_work, run_piece
 from timeanchor.files.text import write_bytes
 from timeanchor.runtime.faults import brief
-from timeanchor.solvers.ns_mater.program_maker import Inheritance
 
 logger = getLogger(__name__)
 
@@ -109,7 +108,7 @@ class RayCluster:
             shard = ledger, piece = waiting.popleft()
             # A shard that may have to make a program runs alone, so that only one is made.
             busy = any(other.ledger.work == ledger.work for other in flying.values())
-            if busy and ledger.rule_sets(piece) - ledger.finished_rule_sets().keys():
+            if busy and ledger.work_keys(piece) - ledger.finished_work().keys():
                 waiting.append(shard)
                 continue
             earlier = {
@@ -118,7 +117,7 @@ class RayCluster:
             job = self._ray.remote(_run_shard).options(
                 max_retries=WORKER_DEATHS, scheduling_strategy="SPREAD"
             )
-            programs = programs_of(ledgers, ledger.work)
+            programs = earlier_work(ledgers, ledger.work)
             flying[job.remote(ledger.arm, piece, earlier, programs, Path.cwd())] = Shard(*shard)
 
     def _collect(self, reference: Any, ledger: Ledger, piece: range) -> None:
@@ -159,7 +158,7 @@ def _try_node(arms: Sequence[Arm], home: Path) -> str:
     return ""
 
 
-def _run_shard(arm: Arm, piece: range, earlier: Logs, programs: Inheritance, home: Path) -> Logs:
+def _run_shard(arm: Arm, piece: range, earlier: Logs, programs: EarlierWork, home: Path) -> Logs:
     _settle([arm], home)
     with tempfile.TemporaryDirectory(prefix="timeanchor-") as scratch:
         for name, data in earlier.items():

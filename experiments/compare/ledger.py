@@ -7,7 +7,7 @@ merged into that log, which is replaced in one step, and are only then deleted.
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from logging import getLogger
@@ -26,19 +26,18 @@ from timeanchor.errors import InputError
 from timeanchor.experiments.compare.arms import Arm
 from timeanchor.experiments.compare.spending import Usage
 from timeanchor.experiments.report.logs import numbers
-from timeanchor.experiments.report.samples import program_of, read_sample
+from timeanchor.experiments.report.samples import read_sample
 from timeanchor.experiments.report.summaries import is_finished, read_summaries
 from timeanchor.runtime.back_end import BROKEN
-from timeanchor.runtime.traces import ESTIMATED, ProgramRecord
-from timeanchor.solvers.fit import PROGRAMMING
-from timeanchor.solvers.ns_mater.program_maker import Inheritance
+from timeanchor.runtime.traces import ESTIMATED
 
 logger = getLogger(__name__)
 
 IN_PROGRESS = "in-progress"
 ARM_KEY = "timeanchor_arm"
 
-RuleSet = tuple[str, bool]
+EarlierWork = list[tuple[Hashable, Any]]
+"""Results of a method's shared work, each with its key."""
 
 
 class SampleRun(NamedTuple):
@@ -75,6 +74,7 @@ class Ledger:
         self.arm = arm
         self.log = log_dir / f"{arm.key}.eval"
         self.work = log_dir / IN_PROGRESS / arm.setup
+        self.shared_work = arm.method.shared_work if arm.method else None
         self.samples = list(arm.load_task().dataset)
         self.ids = [n if s.id is None else s.id for n, s in enumerate(self.samples, start=1)]
         self.goal = min(len(self.ids), limit or len(self.ids))
@@ -161,24 +161,23 @@ class Ledger:
             with suppress(OSError):
                 folder.rmdir()
 
-    def rule_sets(self, places: range) -> set[RuleSet]:
-        """Those among these items for which the solver makes a program."""
-        if self.arm.solver not in PROGRAMMING:
-            return set()
-        return {_rule_set(self.samples[place].metadata or {}) for place in places}
+    def work_keys(self, places: Iterable[int]) -> set[Hashable]:
+        """The pieces of shared work, such as programs, that these items need."""
+        work = self.shared_work
+        return {work.key(self.samples[place].metadata or {}) for place in places} if work else set()
 
-    def finished_rule_sets(self) -> dict[RuleSet, SampleRun]:
-        finished = (s for s in self.paid() if s.finished) if self.arm.solver in PROGRAMMING else ()
-        return {_rule_set(self.samples[self._places[s.id]].metadata or {}): s for s in finished}
+    def finished_work(self) -> dict[Hashable, SampleRun]:
+        """For each piece of shared work that is done, a sample that used it."""
+        finished = (run for run in self.paid() if run.finished) if self.shared_work else ()
+        return {key: run for run in finished for key in self.work_keys([self._places[run.id]])}
 
-    def programs(self) -> Inheritance:
-        """The programs that finished samples used. The arm's other samples must use them too."""
-        found: dict[tuple[str, str, bool], ProgramRecord] = {}
-        for rule_set, sample in self.finished_rule_sets().items():
-            id = self.ids[self._places[sample.id]]
-            program = program_of(read_sample(sample.log, id, sample.epoch))
-            if program and program.coder:
-                found[program.coder, *rule_set] = program
+    def earlier_work(self) -> EarlierWork:
+        """What finished samples used. The arm's other samples must use it too."""
+        found = []
+        for key, run in self.finished_work().items():
+            store = read_sample(run.log, self.ids[self._places[run.id]], run.epoch).store
+            if self.shared_work and (result := store.get(self.shared_work.store_key)):
+                found.append((key, result))
         return found
 
     def _published(self) -> Entry:
@@ -204,10 +203,6 @@ class Ledger:
             draft = self.log.with_suffix(".tmp")
             shutil.copyfile(merged, draft)
             draft.replace(self.log)
-
-
-def _rule_set(metadata: Mapping[str, Any]) -> RuleSet:
-    return metadata["problem"]["rules"], metadata["level"] == "hard_parallel"
 
 
 def _finished(entries: list[Entry]) -> Entry | None:

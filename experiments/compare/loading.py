@@ -12,11 +12,10 @@ from inspect_ai import Task, list_tasks
 from inspect_ai.model import GenerateConfig, Model, get_model
 from inspect_ai.util import registry_create
 
-from timeanchor import tasks
 from timeanchor.errors import InputError, check_names
-from timeanchor.experiments.compare.settings import shipped_names
 from timeanchor.files.yaml_file import YAML_SUFFIXES
 from timeanchor.runtime.back_end import guard
+from timeanchor.runtime.benchmarks import all_benchmarks
 
 
 def load_task(name: str, args: Mapping[str, Any]) -> Task:
@@ -46,17 +45,20 @@ def _built(name: str, written_args: str) -> Task:
     if name.lower().endswith(YAML_SUFFIXES):
         short, args = "yaml_task", {"path": name, **args}
     file, _, function = name.partition("@")
-    if short in tasks.__all__ or file.endswith(".py"):
-        factory = getattr(tasks, short) if short in tasks.__all__ else _in_file(file, function)
+    if file.endswith(".py"):
+        factory = _in_file(file, function)
         check_names("task", factory, args)
         task: Task = factory(**args)
         return task
+    if declared := all_benchmarks().get(short):
+        check_names("task", declared.factory, args)
+        name = short if "/" in short else f"timeanchor/{short}"
     try:
         return registry_create("task", name, **args)
     except LookupError:
         raise InputError(
-            f"There is no task {name!r}. Give {', '.join(tasks.__all__)}, PACKAGE/TASK, a .py or "
-            f".yaml file, or one of the papers' comparisons: {', '.join(shipped_names())}."
+            f"There is no task {name!r}. Give one that `timeanchor list` shows, PACKAGE/TASK, "
+            "or a .py or .yaml file."
         ) from None
     except TypeError as error:
         raise InputError(f"The task {name} cannot be built: {error}. Check -T.") from error

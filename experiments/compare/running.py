@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from inspect_ai import Task, eval_set, task_with
+from inspect_ai.dataset import MemoryDataset
 from inspect_ai.solver import SolverSpec, TaskState
 
 from timeanchor.experiments.compare.arms import Arm
-from timeanchor.experiments.compare.ledger import ARM_KEY, Ledger
+from timeanchor.experiments.compare.ledger import ARM_KEY, EarlierWork, Ledger
 from timeanchor.experiments.compare.loading import load_model
 from timeanchor.experiments.compare.preflight import try_back_ends
 from timeanchor.experiments.report.logs import ARM_NAME
+from timeanchor.runtime.methods import EARLIER_WORK
 from timeanchor.runtime.settings import MOST_RETRIES
-from timeanchor.solvers.ns_mater.program_maker import Inheritance, inheriting
 
 # Each request has had its own retries by then. A second go mends what broke only once.
 TASK_RETRIES = 1
@@ -41,7 +42,7 @@ class ThisProcess:
         failed: set[Ledger] = set()
         for (work, piece), batch in batches.items():
             if batch := [ledger for ledger in batch if ledger not in failed]:
-                arms, programs = [ledger.arm for ledger in batch], programs_of(ledgers, work)
+                arms, programs = [ledger.arm for ledger in batch], earlier_work(ledgers, work)
                 run_piece(arms, piece, work / str(piece.start), programs, advance)
             for ledger in batch:
                 ledger.publish()
@@ -49,43 +50,48 @@ class ThisProcess:
                     failed.add(ledger)
 
 
-def programs_of(ledgers: Sequence[Ledger], work: Path) -> Inheritance:
-    """The programs already in use in one setup."""
-    alike = (ledger for ledger in ledgers if ledger.work == work)
-    return {key: program for ledger in alike for key, program in ledger.programs().items()}
+def earlier_work(ledgers: Sequence[Ledger], work: Path) -> EarlierWork:
+    """The shared work that is already in use in one setup."""
+    return [found for ledger in ledgers if ledger.work == work for found in ledger.earlier_work()]
 
 
 def run_piece(
-    arms: Sequence[Arm], piece: range, folder: Path, programs: Inheritance, advance: Advance
+    arms: Sequence[Arm], piece: range, folder: Path, programs: EarlierWork, advance: Advance
 ) -> None:
     """Run, or go on with, the eval set in `folder`. The logs say how it went."""
     first = arms[0]
     options: dict[str, Any] = {"max_retries": MOST_RETRIES, **first.options}
-    with inheriting(programs):
-        eval_set(
-            [_task(arm, advance) for arm in arms],
-            log_dir=str(folder),
-            # As a spec, the solver is recorded, so `inspect eval-retry` would use it too.
-            solver=SolverSpec(first.solver, first.solver_args, first.solver_args),
-            model=None,
-            limit=(piece.start, piece.stop),
-            retry_attempts=TASK_RETRIES,
-            log_dir_allow_dirty=True,
-            log_format="eval",
-            # Resuming needs these, whatever the task or the environment asks for.
-            fail_on_error=True,
-            score_on_error=False,
-            log_samples=True,
-            log_realtime=True,
-            display="none",
-            ctl_server=False,
-            **options,
-        )
+    eval_set(
+        [_task(arm, programs, advance) for arm in arms],
+        log_dir=str(folder),
+        # As a spec, the solver is recorded, so `inspect eval-retry` would use it too.
+        solver=SolverSpec(first.solver_spec, first.solver_args, first.solver_args),
+        model=None,
+        limit=(piece.start, piece.stop),
+        retry_attempts=TASK_RETRIES,
+        log_dir_allow_dirty=True,
+        log_format="eval",
+        # Resuming needs these, whatever the task or the environment asks for.
+        fail_on_error=True,
+        score_on_error=False,
+        log_samples=True,
+        log_realtime=True,
+        display="none",
+        ctl_server=False,
+        **options,
+    )
 
 
-def _task(arm: Arm, advance: Advance) -> Task:
+def _task(arm: Arm, programs: EarlierWork, advance: Advance) -> Task:
     task = arm.load_task()
     own_cleanup = task.cleanup
+    if programs and arm.method and (work := arm.method.shared_work):
+        samples = [sample.model_copy() for sample in task.dataset]
+        for sample in samples:
+            own = work.key(sample.metadata or {})
+            earlier = [result for key, result in programs if key == own]
+            sample.metadata = {**(sample.metadata or {}), EARLIER_WORK: earlier}
+        task = task_with(task, dataset=MemoryDataset(samples, name=task.dataset.name))
 
     async def count(state: TaskState) -> None:
         advance(arm, 1)

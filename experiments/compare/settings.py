@@ -18,6 +18,7 @@ from pydantic import (
 
 from timeanchor.errors import InputError, faults
 from timeanchor.experiments.compare.spending import Budget, Price
+from timeanchor.files.text import read_text
 from timeanchor.files.yaml_file import YAML_SUFFIXES, parse_yaml, read_yaml
 from timeanchor.flags import check_pairs
 from timeanchor.runtime.settings import check_settings
@@ -122,6 +123,12 @@ def read_comparison(target: str, flags: dict[str, Any]) -> Comparison:
 
 def shipped_names() -> list[str]:
     return sorted(path.stem for path in PAPERS.glob("*.yaml"))
+
+
+def shipped_titles() -> dict[str, str]:
+    """The opening sentence of each shipped comparison, which says what it is."""
+    texts = {name: read_text(PAPERS / f"{name}.yaml") for name in shipped_names()}
+    return {name: text[2 : text.index(".") + 1] for name, text in texts.items()}
 
 
 def read_pairs(flag: str, pairs: Sequence[str]) -> dict[str, Any]:

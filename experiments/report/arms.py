@@ -8,10 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from timeanchor.experiments.report.logs import Record, Run
-from timeanchor.solvers.fit import MODEL_FREE
-
-# These choose among the same items, so runs that differ only in them can be paired.
-SELECTING = ("n", "split")
+from timeanchor.runtime.benchmarks import Benchmark
+from timeanchor.runtime.methods import is_model_free
 
 
 @dataclass
@@ -28,7 +26,7 @@ class Arm:
 
     @property
     def is_reference(self) -> bool:
-        return self.run.solver in MODEL_FREE
+        return is_model_free(self.run.solver)
 
     @property
     def model(self) -> str:
@@ -61,6 +59,10 @@ class ItemSet:
     title: str = ""
 
     @property
+    def benchmark(self) -> Benchmark:
+        return self.arms[0].run.benchmark
+
+    @property
     def methods(self) -> list[Arm]:
         """The arms that use a model."""
         return [arm for arm in self.arms if not arm.is_reference]
@@ -78,7 +80,7 @@ def item_sets(runs: Iterable[Run]) -> list[ItemSet]:
     sets: list[ItemSet] = []
     for run in runs:
         digests = {record.id: record.digest for record in run.records}
-        args = {k: v for k, v in run.task_args.items() if k not in SELECTING}
+        args = {k: v for k, v in run.task_args.items() if k not in run.benchmark.selecting}
         own = ItemSet(run.task, run.version.partition("-")[0], args, digests, run.reading)
         home = next((known for known in sets if _same_items(known, own)), own)
         if home is own:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from timeanchor.experiments.report import papers, tables
+from timeanchor.experiments.report import tables
 from timeanchor.experiments.report.arms import Arm, ItemSet, spelled
 from timeanchor.experiments.report.document import Report, Row, Section, Table
 from timeanchor.experiments.report.failures import failures
-from timeanchor.experiments.report.layouts import task_tables
+from timeanchor.experiments.report.layouts import breakdown, published
 from timeanchor.experiments.report.logs import CARRIED
 from timeanchor.runtime.traces import ESTIMATED
 
@@ -29,11 +29,11 @@ UNEQUAL = (
 
 
 def assemble(sets: Sequence[ItemSet], notes: Sequence[str]) -> Report:
-    tasks = dict.fromkeys(items.task for items in sets)
+    benchmarks = {items.benchmark.name: items.benchmark for items in sets}.values()
     return Report(
         notes=[*notes, *[SEVERAL_SETS] * (len(sets) > 1)],
         sections=[_section(items) for items in sets],
-        papers=[table for task in tasks for table in papers.BY_TASK.get(task, [])],
+        papers=[published(figures) for own in benchmarks for figures in own.published],
     )
 
 
@@ -44,7 +44,7 @@ def _section(items: ItemSet) -> Section:
         tables.health(items),
         tables.paired(items, items.headline),
         tables.paired(items, "tad"),
-        *task_tables(items),
+        *(breakdown(items, layout) for layout in items.benchmark.tables),
         tables.over_epochs(items),
         tables.error_stages(items),
         tables.costs(items),

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from timeanchor.runtime.layouts import Lane
+
 Kind = Literal["rate", "difference", "count", "amount", "p"]
 
 
@@ -64,19 +66,6 @@ class Table(BaseModel):
             row.labels + [f"{c.main} {self.detail(c)}".strip() if c else "–" for c in row.cells]
             for row in self.rows
         ]
-
-
-class Bar(BaseModel):
-    start: int
-    end: int
-    kind: str
-    text: str
-
-
-class Lane(BaseModel):
-    name: str
-    bars: list[Bar]
-    highlighted: bool = False
 
 
 class Failure(BaseModel):

@@ -1,113 +1,79 @@
-"""Our measurements in the two papers' table layouts, and each task's own breakdowns."""
+"""Filling in the tables that a benchmark declares."""
 
-from collections.abc import Callable, Iterator
 from itertools import product
 
-from timeanchor.datasets.timeconfqa.item import EVIDENCE_KINDS
-from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
-from timeanchor.datasets.unseentimeqa import item as plans
 from timeanchor.experiments.report.arms import ItemSet
 from timeanchor.experiments.report.document import Cell, Row, Table
 from timeanchor.experiments.report.logs import Record
 from timeanchor.experiments.report.measures import average, estimate, over_repeats, where
-from timeanchor.experiments.report.tables import INTERVALS, Column, arm_table, for_keys
-from timeanchor.facts.questions import QUESTION_TYPES
-from timeanchor.scheduling.logistics.rules import LEVELS
-
-Measure = Callable[[list[Record], str], Cell | None]
-
-MTRACE_COLUMNS = {
-    "disturb_class": ("backward", "forward", "mixed", "timeline"),
-    "complexity": ("simple", "complex"),
-    "answer_type": ("entity", "time"),
-}
+from timeanchor.experiments.report.tables import Measure, arm_table
+from timeanchor.runtime.layouts import Breakdown, Column, Group, Published
 
 
-def task_tables(items: ItemSet) -> Iterator[Table]:
-    if items.task == "timeconfqa":
-        yield _by_evidence(items)
-        yield _mtrace_layout(items)
-        yield _perturbation_by_type(items)
-    if items.task == "unseentimeqa":
-        yield _nsmater_layout(items, "accuracy")
-        yield _nsmater_layout(items, "official")
-        yield _beyond_last_vehicle(items)
-        yield _cost_by_type(items)
+def breakdown(items: ItemSet, layout: Breakdown) -> Table:
+    if layout.across and layout.down:
+        return _grid(items, layout, layout.across, layout.down)
+    arms, columns = items.methods if layout.measure == "cost" else items.arms, layout.columns
+    if layout.across:
+        values = _values(items, layout.across)
+        columns = {str(value): Column(where={layout.across.key: value}) for value in values}
+        # With one value, this would repeat the results.
+        arms = arms if len(values) > 1 else []
+    repeats = layout.repeats if len(_values(items, Group(layout.repeats))) > 1 else ""
+
+    def measure(column: Column) -> Measure:
+        def cell(records: list[Record]) -> Cell | None:
+            own = where(records, column.where)
+            if layout.missed_by:
+                own = [record for record in own if record.references.get(layout.missed_by) == 0]
+            if layout.measure == "deviation":
+                return over_repeats(own, column.key, lambda r: r.groups.get(repeats, r.epoch))
+            return (average if layout.measure == "cost" else estimate)(own, column.key)
+
+        return cell
+
+    note = layout.note.replace("{repeats}", f"{repeats or 'epoch'}s")
+    measures = {name: measure(column) for name, column in columns.items()}
+    table = arm_table(layout.key, layout.title, note, arms, measures)
+    return table.model_copy(update={"show_n": layout.show_n})
 
 
-def _within(measure: Measure, key: str, **wanted: str) -> Column:
-    return lambda records: measure(where(records, wanted), key)
+def published(figures: Published) -> Table:
+    scale = 100 if figures.kind == "rate" else 1
 
+    def cell(value: float | None) -> Cell | None:
+        return None if value is None else Cell(kind=figures.kind, value=round(value / scale, 4))
 
-def _by_evidence(items: ItemSet) -> Table:
-    columns = {kind: _within(estimate, "accuracy", evidence=kind) for kind in EVIDENCE_KINDS}
-    arms = items.arms if len({r.groups.get("evidence") for r in items.arms[0].scored}) > 1 else []
-    table = arm_table("evidence", "Accuracy by kind of evidence", INTERVALS, arms, columns)
-    return table.model_copy(update={"show_n": True})
-
-
-def _mtrace_layout(items: ItemSet) -> Table:
-    columns = for_keys(estimate, ["accuracy", "tad"])
-    for group, names in MTRACE_COLUMNS.items():
-        columns |= {name: _within(estimate, "accuracy", **{group: name}) for name in names}
-    note = f"{INTERVALS} After the first two, columns are accuracy within a group."
-    return arm_table("mtrace_layout", "In the M-TRACE paper's layout", note, items.arms, columns)
-
-
-def _perturbation_by_type(items: ItemSet) -> Table:
-    rows = []
-    for arm, kind in product(items.arms, PERTURBATIONS):
-        records = where(arm.scored, {"disturb_class": kind})
-        cells = [estimate(where(records, {"type": name}), "accuracy") for name in QUESTION_TYPES]
-        if any(cells):
-            rows.append(Row(labels=[arm.method, arm.model, kind], cells=cells))
     return Table(
-        key="perturbation_by_type",
-        title="Accuracy by perturbation and question type",
-        note=INTERVALS,
-        label_columns=["Method", "Model", "Perturbation"],
-        columns=list(QUESTION_TYPES),
-        rows=rows,
-        show_n=True,
+        key="paper_" + "_".join(figures.title.partition(":")[0].lower().replace(",", "").split()),
+        title=f"The paper's figures. {figures.title}",
+        note=figures.source,
+        label_columns=["As reported"],
+        columns=list(figures.columns),
+        rows=[Row(labels=[name], cells=list(map(cell, own))) for name, own in figures.rows.items()],
     )
 
 
-def _nsmater_layout(items: ItemSet, key: str) -> Table:
-    splits = len({r.groups.get("split") for arm in items.arms for r in arm.scored}) > 1
-
-    def spread(records: list[Record], key: str) -> Cell | None:
-        return over_repeats(records, key, lambda r: r.groups.get("split") if splits else r.epoch)
-
-    columns: dict[str, Column] = {}
-    for level in LEVELS:
-        for kind in plans.QUESTION_TYPES:
-            name = f"{level} {kind.removesuffix('_time')}"
-            columns[name] = _within(spread, key, level=level, question_type=kind)
-        columns[f"{level} all"] = _within(spread, key, level=level)
-    note = f"Percent: the mean over {'splits' if splits else 'epochs'}, and its standard deviation."
-    if key == "official":
-        note += " This is the papers' rule, by which any gold id inside the answer counts."
-    title = f"In the NSMATeR paper's layout: {key}"
-    table = arm_table(f"nsmater_layout_{key}", title, note, items.arms, columns)
-    return table.model_copy(update={"show_n": True})
+def _values(items: ItemSet, group: Group) -> list[str]:
+    """Those that the samples have, in the declared order."""
+    found = {record.groups.get(group.key) for arm in items.arms for record in arm.scored}
+    others = sorted((value for value in found - {*group.values} if value is not None), key=str)
+    return [value for value in group.values if value in found] + others
 
 
-def _beyond_last_vehicle(items: ItemSet) -> Table:
-    def hard(records: list[Record], key: str) -> Cell | None:
-        return estimate((r for r in records if r.references.get("last_vehicle") == 0), key)
-
-    columns = for_keys(hard, ["accuracy"])
-    columns |= {level: _within(hard, "accuracy", level=level) for level in LEVELS}
-    title = "Accuracy on the items that last_vehicle gets wrong"
-    note = f"Here, ignoring time scores 0. {INTERVALS}"
-    table = arm_table("beyond_last_vehicle", title, note, items.arms, columns)
-    return table.model_copy(update={"show_n": True})
-
-
-def _cost_by_type(items: ItemSet) -> Table:
-    columns = {
-        f"{kind.removesuffix('_time')} {key}": _within(average, key, question_type=kind)
-        for kind, key in product(plans.QUESTION_TYPES, ("seconds", "tokens"))
-    }
-    note = "Means for one question. Seconds are the model calls' times added up."
-    return arm_table("cost_by_type", "Cost by question type", note, items.methods, columns)
+def _grid(items: ItemSet, layout: Breakdown, across: Group, down: Group) -> Table:
+    rows, columns = [], list(across.values or _values(items, across))
+    for arm, value in product(items.arms, _values(items, down)):
+        records = where(arm.scored, {down.key: value})
+        cells = [estimate(where(records, {across.key: name}), "accuracy") for name in columns]
+        if any(cells) and (value in down.values or not down.values):
+            rows.append(Row(labels=[arm.method, arm.model, str(value)], cells=cells))
+    return Table(
+        key=layout.key,
+        title=layout.title,
+        note=layout.note,
+        label_columns=["Method", "Model", down.label or down.key],
+        columns=list(map(str, columns)),
+        rows=rows,
+        show_n=layout.show_n,
+    )

@@ -14,18 +14,16 @@ from inspect_ai.scorer import value_to_float
 
 from timeanchor.experiments.report.sent import SPELLINGS, unsent
 from timeanchor.experiments.report.summaries import Summary, is_finished, read_summaries
+from timeanchor.runtime.benchmarks import Benchmark, benchmark_of_log
 from timeanchor.runtime.default_model import NO_MODEL
+from timeanchor.runtime.registry import OUR_SCORERS
 from timeanchor.runtime.settings import DELIVERY
 from timeanchor.runtime.traces import ESTIMATED, READING
+from timeanchor.scorers.cost import MEASURES, ONE_OFF
 from timeanchor.seeding import digest
 
 CARRIED = "carried_from"
 """In a sample's metadata: the task version under which its reply was written."""
-OUR_SCORERS = ("timeconfqa_", "unseentimeqa_", "yaml_", "cost")
-GROUPS = (
-    *("type", "disturb_class", "complexity", "answer_type", "evidence"),
-    *("level", "question_type", "split", "depth", CARRIED),
-)
 LIMITS = ("token_limit", "time_limit", "working_limit", "message_limit", "turn_limit", "cost_limit")
 # Reports get published.
 SECRET = re.compile(r"(^|[_.])(key|token|secret|password|headers)$")
@@ -53,6 +51,7 @@ class Record(NamedTuple):
 class Run:
     path: Path
     task: str
+    benchmark: Benchmark
     version: str
     reading: int
     """How replies were read. For a plugin's task, this changes while its version does not."""
@@ -95,7 +94,7 @@ def read_runs(paths: Iterable[Path]) -> tuple[list[Run], list[Skipped]]:
         try:
             log = read_eval_log(path, header_only=True)
             reason = _unfinished(log)
-            records = [] if reason else _records(path, pool)
+            records = [] if reason else _records(path, pool, _benchmark(log))
         except Exception as error:
             # A damaged archive can fail in any layer: zip, zstd, JSON or pydantic.
             reason = f"cannot be read ({type(error).__name__}: {str(error)[:120]})"
@@ -106,6 +105,11 @@ def read_runs(paths: Iterable[Path]) -> tuple[list[Run], list[Skipped]]:
         else:
             runs.append(_run(path, log, records))
     return runs, skipped
+
+
+def _benchmark(log: EvalLog) -> Benchmark:
+    scorers = [scorer.name.removeprefix("timeanchor/") for scorer in log.eval.scorers or []]
+    return benchmark_of_log(log.eval.task.removeprefix("timeanchor/"), scorers)
 
 
 def _unfinished(log: EvalLog) -> str:
@@ -131,6 +135,7 @@ def _run(path: Path, log: EvalLog, records: list[Record]) -> Run:
     return Run(
         path=path,
         task=spec.task.removeprefix("timeanchor/"),
+        benchmark=_benchmark(log),
         version=str(spec.task_version),
         reading=next(((spec.metadata or {}).get(key, 1) for key in READING), 1),
         task_args=spec.task_args,
@@ -167,30 +172,35 @@ class _Pool:
         return self._seen.setdefault(tuple(mapping.items()), mapping)
 
 
-def _records(path: Path, pool: _Pool) -> list[Record]:
+def _records(path: Path, pool: _Pool, declared: Benchmark) -> list[Record]:
     """In the order of their ids, so that no figure depends on which sample finished first."""
-    found = (_record(summary, path, pool) for summary in read_summaries(path))
+    groups = {CARRIED, declared.trend}.union(*(table.groups for table in declared.tables))
+    found = (
+        _record(summary, path, pool, declared.cluster, groups) for summary in read_summaries(path)
+    )
     # A sample that was run again is in the index twice, and the later entry counts.
     latest = {(str(record.id), record.epoch): record for record in found}
     return [latest[key] for key in sorted(latest)]
 
 
-def _record(summary: Summary, path: Path, pool: _Pool) -> Record:
+def _record(
+    summary: Summary, path: Path, pool: _Pool, cluster_key: str, groups: set[str]
+) -> Record:
     about = summary.get("metadata", {})
     scores = summary["scores"] if is_finished(summary) else {}
     references: dict[str, float] = {}
     for name, score in scores.items():
-        if name.startswith(OUR_SCORERS):
+        if name in OUR_SCORERS:
             references |= (score.get("metadata") or {}).get("references", {})
     ours = "digest" in about
-    cluster = (about.get("state") or about.get("plan")) if ours else None
+    cluster = about.get(cluster_key) if ours or "benchmark" in about else None
     return Record(
         id=summary["id"],
         epoch=summary["epoch"],
         uuid=summary.get("uuid") or f"{path} {summary['id']} {summary['epoch']}",
         digest=sys.intern(str(about["digest"]) if ours else _text_digest(summary)),
         cluster=sys.intern(str(cluster or summary["id"])),
-        groups=pool.share({k: about[k] for k in GROUPS if isinstance(about.get(k), str | int)}),
+        groups=pool.share({k: about[k] for k in groups if isinstance(about.get(k), str | int)}),
         scores=numbers(scores, summary),
         references=pool.share(references),
         log=path,
@@ -209,7 +219,7 @@ def numbers(scores: Mapping[str, Any], summary: Summary) -> dict[str, float]:
     found: dict[str, Any] = {}
     for name, score in scores.items():
         value = score["value"]
-        if name.startswith(OUR_SCORERS) and isinstance(value, dict):
+        if _is_ours(name, value):
             found |= value | {ESTIMATED: (score.get("metadata") or {}).get(ESTIMATED)}
         elif isinstance(value, dict):
             found |= {f"{name}/{k}": as_number(v) for k, v in value.items() if v is not None}
@@ -218,3 +228,10 @@ def numbers(scores: Mapping[str, Any], summary: Summary) -> dict[str, float]:
     if found and "tokens" not in found:
         found["tokens"] = sum(u["total_tokens"] for u in summary.get("model_usage", {}).values())
     return {sys.intern(k): v for k, v in found.items() if v is not None and not math.isnan(v)}
+
+
+def _is_ours(scorer: str, value: object) -> bool:
+    """Anyone might call a scorer `cost`, so that one is known by its keys."""
+    if scorer not in OUR_SCORERS or not isinstance(value, dict):
+        return False
+    return scorer != "cost" or value.keys() == {*MEASURES, *ONE_OFF}

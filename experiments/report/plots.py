@@ -17,7 +17,6 @@ from timeanchor.experiments.report.arms import Arm, ItemSet, spelled
 from timeanchor.experiments.report.document import Cell
 from timeanchor.experiments.report.measures import average, by_item, estimate
 from timeanchor.experiments.report.samples import program_of, read_sample
-from timeanchor.experiments.report.tables import STAGES
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#555555")
@@ -29,7 +28,7 @@ OUTCOMES = {
     "unparsed": "#555555",
 }
 MARKERS = "osD^vP*X"
-DEPTH_STEP = 5
+BAND = 5
 WIDTH = 6.0
 STYLE = {
     "text.parse_math": False,
@@ -60,9 +59,9 @@ class Plot(NamedTuple):
 
 def draw(sets: Sequence[ItemSet]) -> list[Plot]:
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
-        kinds = (_outcomes, _against_cost, _against_depth, _rounds, _stages)
+        kinds = (_outcomes, _against_cost, _against_trend, _rounds, _stages)
         own = [plot for items in sets for kind in kinds for plot in kind(items)]
-        return [*own, *_against_magnitude(sets)]
+        return [*own, *_against_sweep(sets)]
 
 
 def _outcomes(items: ItemSet) -> Iterator[Plot]:
@@ -81,7 +80,7 @@ def _outcomes(items: ItemSet) -> Iterator[Plot]:
 
 
 def _stages(items: ItemSet) -> Iterator[Plot]:
-    keys = [key for key in STAGES if items.has(key)]
+    keys = [key for key in items.benchmark.stages if items.has(key)]
     shares = {
         label: {
             key: sum(r.scores.get(key, 0) for r in arm.scored) / len(arm.scored) for key in keys
@@ -108,22 +107,22 @@ def _against_cost(items: ItemSet) -> Iterator[Plot]:
             yield Plot(key, f"{items.headline.capitalize()} against {key}", items.title, figure)
 
 
-def _against_depth(items: ItemSet) -> Iterator[Plot]:
-    series = {}
+def _against_trend(items: ItemSet) -> Iterator[Plot]:
+    series, trend = {}, items.benchmark.trend
     for label, arm in _labelled(items.arms):
         bands = defaultdict(list)
         for record in arm.scored:
-            if isinstance(depth := record.groups.get("depth"), int):
-                bands[(depth - 1) // DEPTH_STEP].append(record)
+            if isinstance(size := record.groups.get(trend), int):
+                bands[(size - 1) // BAND].append(record)
         points = [
-            (sum(r.groups["depth"] for r in band) / len(band), estimate(band, items.headline))
+            (sum(r.groups[trend] for r in band) / len(band), estimate(band, items.headline))
             for _, band in sorted(bands.items())
         ]
         if points:
-            series[label] = [(depth, cell) for depth, cell in points if cell]
+            series[label] = [(size, cell) for size, cell in points if cell]
     if series:
-        figure = _curves(series, f"depth, in bands of {DEPTH_STEP} events", items.headline)
-        yield Plot("depth", "Accuracy against depth", items.title, figure)
+        figure = _curves(series, f"{trend}, in bands of {BAND}", items.headline)
+        yield Plot(trend, f"Accuracy against {trend}", items.title, figure)
 
 
 def _rounds(items: ItemSet) -> Iterator[Plot]:
@@ -141,28 +140,29 @@ def _rounds(items: ItemSet) -> Iterator[Plot]:
         yield Plot("rounds", "Verification rounds", items.title, figure)
 
 
-def _against_magnitude(sets: Sequence[ItemSet]) -> Iterator[Plot]:
+def _against_sweep(sets: Sequence[ItemSet]) -> Iterator[Plot]:
     sweeps = defaultdict(list)
     for items in sets:
-        if "magnitude" in items.task_args:
-            rest = spelled(items.task_args | {"magnitude": None})
+        if (name := items.benchmark.sweep) in items.task_args:
+            rest = spelled(items.task_args | {name: None})
             sweeps[items.task, items.version, rest].append(items)
     for sweep in sweeps.values():
-        sweep.sort(key=lambda items: items.task_args["magnitude"])
-        if len({items.task_args["magnitude"] for items in sweep}) < 2:
+        name = sweep[0].benchmark.sweep
+        sweep.sort(key=lambda items: items.task_args[name])
+        if len({items.task_args[name] for items in sweep}) < 2:
             continue
         for key in ("accuracy", "tad"):
             series = defaultdict(list)
             for items in sweep:
                 for arm in items.arms:
                     if cell := estimate(arm.scored, key):
-                        series[_recipe(arm)].append((items.task_args["magnitude"], cell))
-            title = f"{'Accuracy' if key == 'accuracy' else 'TAD'} against perturbation magnitude"
-            yield Plot(f"magnitude_{key}", title, "", _curves(series, "magnitude", key))
+                        series[_recipe(arm)].append((items.task_args[name], cell))
+            title = f"{'Accuracy' if key == 'accuracy' else 'TAD'} against {name}"
+            yield Plot(f"{name}_{key}", title, "", _curves(series, name, key))
 
 
 def _recipe(arm: Arm) -> str:
-    """A sweep names each arm after its magnitude, so its points are joined by what they ran."""
+    """A sweep names each arm after its value, so its points are joined by what they ran."""
     run = arm.run
     return " ".join(filter(None, [run.solver, arm.model, spelled(run.solver_args | run.settings)]))
 

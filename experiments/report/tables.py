@@ -17,29 +17,19 @@ from timeanchor.experiments.report.measures import (
     total,
 )
 from timeanchor.experiments.report.statistics import difference_of, holm, numbered
+from timeanchor.runtime.layouts import INTERVALS
 from timeanchor.runtime.traces import ESTIMATED
 from timeanchor.scorers.cost import MEASURES, ONE_OFF
 from timeanchor.scorers.health import HEALTH
-from timeanchor.scorers.memory_stage import STAGES as MEMORY_STAGES
-from timeanchor.scorers.unseentimeqa import STAGES as SCHEDULE_STAGES
 
-Column = Callable[[list[Record]], Cell | None]
+Measure = Callable[[list[Record]], Cell | None]
 
-STAGES = [*MEMORY_STAGES, *SCHEDULE_STAGES]
 WARNINGS = ["unparsed", *HEALTH, "unverified_program", "regex_timeout"]
-NOT_RATES = {*MEASURES, *ONE_OFF, *STAGES, *WARNINGS[1:], ESTIMATED}
-REFERENCES = {
-    "oracle": "ceiling",
-    "guess": "floor",
-    "last_vehicle": "ignores time",
-    "trust_evidence": "follows the evidence",
-    "anti_evidence": "rejects the evidence",
-}
-INTERVALS = "Percent, with 95% intervals clustered by timeline or plan."
+NOT_RATES = {*MEASURES, *ONE_OFF, *WARNINGS[1:], ESTIMATED}
 
 
 def arm_table(
-    key: str, title: str, note: str, arms: Sequence[Arm], columns: dict[str, Column]
+    key: str, title: str, note: str, arms: Sequence[Arm], columns: dict[str, Measure]
 ) -> Table:
     """One row for each arm. Columns and rows with nothing in them are left out."""
     grid = [[column(arm.scored) for column in columns.values()] for arm in arms]
@@ -60,16 +50,17 @@ def arm_table(
 
 def for_keys(
     measure: Callable[[list[Record], str], Cell | None], keys: Sequence[str]
-) -> dict[str, Column]:
-    def column(key: str) -> Column:
+) -> dict[str, Measure]:
+    def column(key: str) -> Measure:
         return lambda records: measure(records, key)
 
     return {key: column(key) for key in keys}
 
 
 def results(items: ItemSet) -> Table:
-    keys = dict.fromkeys(key for arm in items.arms for key in arm.keys if key not in NOT_RATES)
-    columns: dict[str, Column] = {"items": lambda records: count(len({r.id for r in records}))}
+    counts = {*NOT_RATES, *items.benchmark.stages}
+    keys = dict.fromkeys(key for arm in items.arms for key in arm.keys if key not in counts)
+    columns: dict[str, Measure] = {"items": lambda records: count(len({r.id for r in records}))}
     columns |= for_keys(estimate, list(keys)) | for_keys(average, ["calls", "tokens"])
     note = f"{INTERVALS} Calls and tokens are means for one question."
     return arm_table("results", "Results", note, items.arms, columns)
@@ -78,7 +69,8 @@ def results(items: ItemSet) -> Table:
 def references(items: ItemSet) -> Table:
     records = {record.id: record for arm in items.arms for record in arm.scored}.values()
     scored = [record._replace(scores=record.references) for record in records]
-    cells = {name: estimate(scored, name) for name in REFERENCES}
+    roles = {name: own.role for name, own in items.benchmark.references.items()}
+    cells = {name: estimate(scored, name) for name in roles}
     return Table(
         key="references",
         title="Floor and ceiling, with no model",
@@ -86,9 +78,7 @@ def references(items: ItemSet) -> Table:
         label_columns=["Reference", "Role"],
         columns=["accuracy"],
         rows=[
-            Row(labels=[name, REFERENCES[name]], cells=[cell])
-            for name, cell in cells.items()
-            if cell
+            Row(labels=[name, roles[name]], cells=[cell]) for name, cell in cells.items() if cell
         ],
         show_n=True,
     )
@@ -99,7 +89,7 @@ def health(items: ItemSet) -> Table:
         "Counts of samples, over all epochs. An errored sample has no score and is in no rate. "
         "All the others are in every rate."
     )
-    columns: dict[str, Column] = {"scored": lambda records: count(len(records))}
+    columns: dict[str, Measure] = {"scored": lambda records: count(len(records))}
     table = arm_table("health", "Health", note, items.arms, columns | for_keys(total, WARNINGS))
     table.columns.insert(1, "errored")
     for arm, row in zip(items.arms, table.rows, strict=True):
@@ -116,7 +106,9 @@ def costs(items: ItemSet) -> Table:
 
 def error_stages(items: ItemSet) -> Table:
     note = "Wrong answers, by the first stage that failed."
-    return arm_table("stages", "Error stages", note, items.methods, for_keys(total, STAGES))
+    return arm_table(
+        "stages", "Error stages", note, items.methods, for_keys(total, list(items.benchmark.stages))
+    )
 
 
 def over_epochs(items: ItemSet) -> Table:

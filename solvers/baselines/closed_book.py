@@ -2,11 +2,10 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.problems import list_options
+from timeanchor.problems import ChoiceProblem, list_options
 from timeanchor.runtime.calls import answer
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
-from timeanchor.solvers.fit import conflict_problem
+from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.prompts import Prompts
 
 # Worded as `direct` is, so that the evidence is the only difference between the two.
 CLOSED_BOOK = """\
@@ -16,10 +15,13 @@ Question: {question}
 
 {format} Reply with that line alone, and no explanation."""
 
-register_prompts("closed_book", {"answer": CLOSED_BOOK})
 
-
-@with_short_name(solver)
+@solver
+@method(
+    takes=ChoiceProblem,
+    cost=Cost(calls=1, copies=0, instructions=100, output=10),
+    prompts={"answer": CLOSED_BOOK},
+)
 def closed_book(prompts: str | None = None) -> Solver:
     """Answer from memory alone, to show what ignoring the evidence is worth.
 
@@ -29,7 +31,7 @@ def closed_book(prompts: str | None = None) -> Solver:
     texts = Prompts("closed_book", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = conflict_problem(state, "closed_book")
+        problem = problem_of(state, ChoiceProblem)
         prompt = texts(
             "answer",
             question=problem.question,

@@ -2,10 +2,10 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.problems import ChoiceProblem
+from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.stages import conclude
-from timeanchor.solvers.fit import conflict_problem
 
 # These stop before the choice, since showing one would teach which source to trust. No label ends
 # in "answer:", which the scorer would read as the reply's own.
@@ -55,10 +55,13 @@ Now take all five steps for this problem.
 
 {problem}"""
 
-register_prompts("comparative", {"demonstrations": DEMONSTRATIONS, "compare": COMPARE})
 
-
-@with_short_name(solver)
+@solver
+@method(
+    takes=ChoiceProblem,
+    cost=Cost(calls=1, instructions=500, output=250),
+    prompts={"demonstrations": DEMONSTRATIONS, "compare": COMPARE},
+)
 def comparative(prompts: str | None = None) -> Solver:
     """Answer from memory and from the evidence, say whether they conflict, then choose.
 
@@ -68,7 +71,7 @@ def comparative(prompts: str | None = None) -> Solver:
     texts = Prompts("comparative", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = conflict_problem(state, "comparative").render()
+        problem = problem_of(state, ChoiceProblem).render()
         prompt = texts("compare", demonstrations=texts("demonstrations"), problem=problem)
         return await conclude(state, "Comparer", prompt)
 

@@ -2,14 +2,12 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.datasets.timeconfqa.examples import conflict_examples
-from timeanchor.datasets.unseentimeqa.examples import plan_examples
-from timeanchor.errors import InputError, whole_number
-from timeanchor.problems import ChoiceProblem
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.errors import InputError
+from timeanchor.problems import BaseProblem
+from timeanchor.runtime.benchmarks import benchmark_of
+from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.stages import conclude, note
-from timeanchor.solvers.fit import any_problem
 
 MOST_SHOTS = 16
 EXAMPLE = "## Solved example {number}\n\n{problem}\n\nANSWER: {answer}"
@@ -17,14 +15,18 @@ SAME_RULES = "The same as in the problem to solve, below."
 ANSWER = """\
 {examples}
 
-## ChoiceProblem to solve
+## Problem to solve
 
 {problem} Reply with that line alone, and no explanation."""
 
-register_prompts("few_shot", {"example": EXAMPLE, "same_rules": SAME_RULES, "answer": ANSWER})
 
-
-@with_short_name(solver)
+@solver
+@method(
+    takes=BaseProblem,
+    cost=Cost(calls=1, copies=2, instructions=600, output=10),
+    needs=lambda benchmark: benchmark.examples,
+    prompts={"example": EXAMPLE, "same_rules": SAME_RULES, "answer": ANSWER},
+)
 def few_shot(shots: int = 3, seed: int = 0, prompts: str | None = None) -> Solver:
     """Show solved examples, then ask for the answer alone.
 
@@ -33,15 +35,14 @@ def few_shot(shots: int = 3, seed: int = 0, prompts: str | None = None) -> Solve
         seed: Decides which examples each sample gets.
         prompts: A folder of files that replace prompts.
     """
-    if whole_number("shots", shots, least=1) > MOST_SHOTS:
+    if not 1 <= shots <= MOST_SHOTS:
         raise InputError(f"shots={shots} is not valid. Give 1 to {MOST_SHOTS}.")
-    whole_number("seed", seed)
     texts = Prompts("few_shot", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = any_problem(state, "few_shot")
-        choose = conflict_examples if isinstance(problem, ChoiceProblem) else plan_examples
-        examples = choose(state.metadata, shots, seed)
+        problem = problem_of(state, BaseProblem)
+        choose = benchmark_of(state.metadata).examples
+        examples = choose(state.metadata, shots, seed) if choose else []
         note("Examples", "Shown:", (example.problem.question for example in examples))
         solved = "\n\n".join(
             texts(

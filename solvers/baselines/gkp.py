@@ -2,11 +2,10 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.errors import flag
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.problems import ChoiceProblem
+from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.stages import conclude, free_text
-from timeanchor.solvers.fit import conflict_problem
 from timeanchor.solvers.single_call import CHAIN_OF_THOUGHT, DIRECT
 
 KNOWLEDGE = """\
@@ -34,12 +33,18 @@ Knowledge:"""
 
 INFORMED = "Background knowledge:\n{knowledge}\n\n{problem}"
 
-register_prompts(
-    "gkp", {"knowledge": KNOWLEDGE, "informed": INFORMED, "cot": CHAIN_OF_THOUGHT, "direct": DIRECT}
+
+@solver
+@method(
+    takes=ChoiceProblem,
+    cost=Cost(calls=2, instructions=550, output=350),
+    prompts={
+        "knowledge": KNOWLEDGE,
+        "informed": INFORMED,
+        "cot": CHAIN_OF_THOUGHT,
+        "direct": DIRECT,
+    },
 )
-
-
-@with_short_name(solver)
 def gkp(cot: bool = True, prompts: str | None = None) -> Solver:
     """Write background knowledge from the question alone, then answer with it and the evidence.
 
@@ -47,11 +52,11 @@ def gkp(cot: bool = True, prompts: str | None = None) -> Solver:
         cot: Whether the second call reasons step by step, or gives the answer alone.
         prompts: A folder of files that replace prompts.
     """
-    style = "cot" if flag("cot", cot) else "direct"
+    style = "cot" if cot else "direct"
     texts = Prompts("gkp", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = conflict_problem(state, "gkp")
+        problem = problem_of(state, ChoiceProblem)
         prompt = texts("knowledge", question=problem.question)
         knowledge = await free_text("Knowledge generator", prompt)
         informed = texts("informed", knowledge=knowledge, problem=problem.render())

@@ -2,14 +2,14 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
+from timeanchor.problems import ChoiceProblem
 from timeanchor.replies.choice import read_choice
 from timeanchor.replies.declaration import last_declaration, without_reasoning
+from timeanchor.runtime.methods import Cost, method, problem_of
 from timeanchor.runtime.outputs import final_reply, model_text
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.passages import NOTHING
 from timeanchor.solvers.baselines.stages import conclude, conclude_again
-from timeanchor.solvers.fit import conflict_problem
 
 # No label ends in "answer:". In a reply that stops early, the scorer would take it for the last.
 DEMONSTRATIONS = """\
@@ -101,10 +101,13 @@ Your sub-questions and findings so far:
 
 Ask no further sub-question, and decide now. {format}"""
 
-register_prompts("self_ask", {"demonstrations": DEMONSTRATIONS, "chain": CHAIN, "finish": FINISH})
 
-
-@with_short_name(solver)
+@solver
+@method(
+    takes=ChoiceProblem,
+    cost=Cost(calls=1.2, copies=1.2, instructions=700, output=150),
+    prompts={"demonstrations": DEMONSTRATIONS, "chain": CHAIN, "finish": FINISH},
+)
 def self_ask(prompts: str | None = None) -> Solver:
     """Ask and settle sub-questions in one reply. If it ends with no answer, ask once for one.
 
@@ -114,7 +117,7 @@ def self_ask(prompts: str | None = None) -> Solver:
     texts = Prompts("self_ask", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = conflict_problem(state, "self_ask")
+        problem = problem_of(state, ChoiceProblem)
         shown = {"problem": problem.describe(), "format": problem.answer_format}
         prompt = texts("chain", demonstrations=texts("demonstrations"), **shown)
         await conclude(state, "Self-questioner", prompt)

@@ -7,18 +7,17 @@ from inspect_ai.model import model_roles
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span, store_as, warn_once
 
-from timeanchor.errors import InputError, flag
+from timeanchor.errors import InputError
 from timeanchor.facts.timeline import Term
 from timeanchor.facts.years import LAST_YEAR
-from timeanchor.problems import list_options
+from timeanchor.problems import ChoiceProblem, list_options
 from timeanchor.replies.choice import read_choice
 from timeanchor.runtime.agent_group import AgentGroup
 from timeanchor.runtime.calls import answer
+from timeanchor.runtime.methods import Arguments, Cost, method, problem_of
 from timeanchor.runtime.outputs import final_reply
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.runtime.traces import MemoryCheck
-from timeanchor.solvers.fit import conflict_problem
 from timeanchor.solvers.m_trace import prompts as default_prompts
 from timeanchor.solvers.m_trace import views
 from timeanchor.solvers.m_trace.agents import ADJUDICATOR, Agents
@@ -27,10 +26,16 @@ from timeanchor.solvers.m_trace.forms import Conflict
 from timeanchor.solvers.m_trace.report import ConflictReport, MTraceTrace, OptionAnalysis
 
 logger = getLogger(__name__)
-register_prompts("mtrace", default_prompts)
 
 
-@with_short_name(solver)
+def _cost(args: Arguments) -> Cost:
+    if args.get("conflict_report") is False:
+        return Cost(calls=3, instructions=1100, output=700)
+    return Cost(calls=13, copies=6, instructions=8000, output=2200)
+
+
+@solver
+@method(takes=ChoiceProblem, cost=_cost, prompts=default_prompts)
 def mtrace(
     tools: bool = True,
     conflict_report: bool = True,
@@ -49,17 +54,14 @@ def mtrace(
         adjudicate: Have the `adjudicator` model role replace conflicts with facts (section 5.5).
         prompts: A folder of files that replace prompts.
     """
-    flag("tools", tools)
-    flag("temporal", temporal)
-    flag("conflict_report", conflict_report)
-    if flag("adjudicate", adjudicate) and not conflict_report:
+    if adjudicate and not conflict_report:
         raise InputError(
             "adjudicate=true rules on the conflict report. Drop conflict_report=false."
         )
     texts = Prompts("mtrace", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem, trace = conflict_problem(state, "mtrace"), state.store_as(MTraceTrace)
+        problem, trace = problem_of(state, ChoiceProblem), state.store_as(MTraceTrace)
         agents, section = Agents(problem, texts, tools, temporal), ""
         if conflict_report:
             # As in the authors' code, the question type selects the report's instruction.

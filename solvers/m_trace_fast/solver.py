@@ -7,13 +7,11 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span, store_as, warn_once
 
 from timeanchor.conflicts.resolution import Resolution, resolve
-from timeanchor.errors import flag
 from timeanchor.problems import DONT_KNOW, ChoiceProblem
 from timeanchor.runtime.calls import declare, note_failure
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.runtime.traces import MemoryCheck
-from timeanchor.solvers.fit import conflict_problem
 from timeanchor.solvers.m_trace.report import MTraceTrace
 from timeanchor.solvers.m_trace.views import report_view
 from timeanchor.solvers.m_trace_fast import agents, views
@@ -21,7 +19,6 @@ from timeanchor.solvers.m_trace_fast import prompts as default_prompts
 from timeanchor.solvers.m_trace_fast.report import fill_report
 
 logger = getLogger(__name__)
-register_prompts("mtrace_fast", default_prompts)
 
 NO_QUERY = (
     "mtrace_fast could not turn a question into one of its six queries, and so answered "
@@ -33,7 +30,12 @@ UNREAD = (
 )
 
 
-@with_short_name(solver)
+@solver
+@method(
+    takes=ChoiceProblem,
+    cost=Cost(calls=2, copies=0, instructions=700, output=180),
+    prompts=default_prompts,
+)
 def mtrace_fast(weigh: bool = True, prompts: str | None = None) -> Solver:
     """Check the evidence against remembered years in code, with two model calls.
 
@@ -42,11 +44,10 @@ def mtrace_fast(weigh: bool = True, prompts: str | None = None) -> Solver:
             match nothing there. False lets memory win every conflict, as in M-TRACE.
         prompts: A folder of files that replace prompts.
     """
-    flag("weigh", weigh)
     texts = Prompts("mtrace_fast", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = conflict_problem(state, "mtrace_fast")
+        problem = problem_of(state, ChoiceProblem)
         async with span("Query"):
             label = await agents.label_question(problem, texts)
         async with span("Internal state timeline"):

@@ -1,9 +1,7 @@
 """One program for each coder and rule set, however many samples ask for it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from logging import getLogger
 
@@ -19,20 +17,6 @@ from timeanchor.solvers.ns_mater import cache
 from timeanchor.solvers.ns_mater.synthesis import CODER, Synthesis, verify
 
 logger = getLogger(__name__)
-
-Inheritance = Mapping[tuple[str, str, bool], ProgramRecord]
-"""Programs by coder, rule text, and whether the rules are parallel."""
-_inherited: ContextVar[Inheritance | None] = ContextVar("inherited", default=None)
-
-
-@contextmanager
-def inheriting(programs: Inheritance) -> Iterator[None]:
-    """Let a run that continues another use its programs, even those that the cache refuses."""
-    token = _inherited.set(programs)
-    try:
-        yield
-    finally:
-        _inherited.reset(token)
 
 
 def dialect_of(sandbox: SandboxInfo) -> str:
@@ -56,8 +40,6 @@ class ProgramMaker:
     _finished: dict[str, ProgramRecord] = field(default_factory=dict)
 
     async def program_for(self, rules: str, parallel: bool) -> ProgramRecord:
-        if earlier := (_inherited.get() or {}).get((str(model_for(CODER)), rules, parallel)):
-            return earlier
         # The sample that happens to come first must not pay for everyone's program.
         with suspend_limits():
             sandbox = await describe_sandbox()

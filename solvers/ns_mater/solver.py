@@ -4,27 +4,37 @@ from inspect_ai.log import transcript
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span
 
-from timeanchor.errors import InputError, flag, one_of
+from timeanchor.errors import InputError, one_of
 from timeanchor.problems import PlanProblem
 from timeanchor.runtime.calls import answer, declare, write
 from timeanchor.runtime.markdown import code_block, plain
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.sandbox import describe_sandbox, run_python
-from timeanchor.solvers.fit import plan_problem
 from timeanchor.solvers.ns_mater import prompts as default_prompts
-from timeanchor.solvers.ns_mater.arguments import is_parallel, program_maker
+from timeanchor.solvers.ns_mater.arguments import PROGRAM, easy_level, is_parallel, program_maker
 from timeanchor.solvers.ns_mater.program import extract_code, show_cases
 from timeanchor.solvers.ns_mater.program_maker import dialect_of
 from timeanchor.solvers.ns_mater.reasoning import Reasoning
 from timeanchor.solvers.ns_mater.steps import fetch_program
 
-VARIANTS = ("full", "no_neural", "no_symbolic", "no_verification")
+FULL = Cost(calls=4, copies=2, instructions=1300, output=600, echoes=1)
+COSTS = {
+    "full": FULL,
+    "no_neural": Cost(calls=1, instructions=100, output=500, echoes=0.7),
+    "no_symbolic": Cost(calls=1, instructions=4200, output=400, echoes=0.7),
+    "no_verification": FULL,
+}
 
-register_prompts("nsmater", default_prompts)
 
-
-@with_short_name(solver)
+@solver
+@method(
+    takes=PlanProblem,
+    cost=lambda args: COSTS[args.get("variant", "full")],
+    refuses=easy_level,
+    shared_work=PROGRAM,
+    prompts=default_prompts,
+)
 def nsmater(
     variant: str = "full",
     cases: str = "curated",
@@ -47,23 +57,22 @@ def nsmater(
         tools: Whether agents hand in results by tool call, rather than as JSON text.
         prompts: A folder of files that replace prompts.
     """
-    one_of("variant", variant, VARIANTS)
-    flag("tools", tools)
+    one_of("variant", variant, list(COSTS))
     if program is not None and variant != "full":
         raise InputError(f"program= replaces the coder, which variant={variant} changes. Drop one.")
     texts = Prompts("nsmater", prompts)
-    workshop = program_maker(texts, cases, extra_cases, rounds, seed, program, variant)
+    maker = program_maker(texts, cases, extra_cases, rounds, seed, program, variant)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem, parallel = plan_problem(state, "nsmater"), is_parallel(state, "nsmater")
+        problem, parallel = problem_of(state, PlanProblem), is_parallel(state.metadata)
         if variant == "no_neural":
             return await _program_alone(state, problem, texts)
         if variant == "no_symbolic":
-            examples = show_cases(workshop.cases[parallel])
+            examples = show_cases(maker.cases[parallel])
             return await answer(
                 state, texts("no_symbolic", cases=examples, problem=problem.render())
             )
-        code = await fetch_program(state, workshop, problem.rules, parallel)
+        code = await fetch_program(state, maker, problem.rules, parallel)
         return await Reasoning(problem, texts, tools).run(state, code)
 
     return solve

@@ -7,19 +7,25 @@ from inspect_ai.model import ChatMessageAssistant, execute_tools
 from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolCall, ToolDef, ToolError
 
+from timeanchor.runtime.default_model import model_for
 from timeanchor.runtime.markdown import code_block, plain, table
+from timeanchor.runtime.methods import EARLIER_WORK
 from timeanchor.runtime.traces import ProgramRecord, ScheduleTrace, Timeline
 from timeanchor.sandbox import SandboxOutage
 from timeanchor.scheduling.logistics.events import Event
 from timeanchor.solvers.ns_mater.program import FUNCTION, Inputs, Run, run_program
 from timeanchor.solvers.ns_mater.program_maker import ProgramMaker
+from timeanchor.solvers.ns_mater.synthesis import CODER
 
 
 async def fetch_program(
-    state: TaskState, workshop: ProgramMaker, rules: str, parallel: bool
+    state: TaskState, maker: ProgramMaker, rules: str, parallel: bool
 ) -> str | None:
     """The scheduler for these rules, noted in the sample's trace and transcript."""
-    record = await workshop.program_for(rules, parallel)
+    # A run that continues another keeps to its program, even one that the cache refuses.
+    earlier = (ProgramRecord(**own) for own in state.metadata.get(EARLIER_WORK, []))
+    record = next((own for own in earlier if own.coder == str(model_for(CODER))), None)
+    record = record or await maker.program_for(rules, parallel)
     state.store_as(ScheduleTrace).program = record
     transcript().info(_program_view(record), source="Program")
     return record.code

@@ -4,17 +4,16 @@ from inspect_ai.log import transcript
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span
 
-from timeanchor.errors import flag, whole_number
+from timeanchor.errors import whole_number
 from timeanchor.problems import PlanProblem
 from timeanchor.runtime.agent_group import AgentGroup
 from timeanchor.runtime.calls import declare
 from timeanchor.runtime.markdown import plain, table
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.runtime.traces import QuestionTrace, ScheduleTrace
 from timeanchor.scheduling.logistics.question import Question
-from timeanchor.solvers.fit import plan_problem
-from timeanchor.solvers.ns_mater.arguments import is_parallel, program_maker
+from timeanchor.solvers.ns_mater.arguments import PROGRAM, easy_level, is_parallel, program_maker
 from timeanchor.solvers.ns_mater.program import Inputs
 from timeanchor.solvers.ns_mater.steps import call_scheduler, fetch_program
 from timeanchor.solvers.ns_mater_fast import lookup
@@ -23,10 +22,15 @@ from timeanchor.solvers.ns_mater_fast.parsers import Parsers
 
 NAME = "nsmater_fast"
 
-register_prompts(NAME, default_prompts)
 
-
-@with_short_name(solver)
+@solver
+@method(
+    takes=PlanProblem,
+    cost=Cost(calls=2, copies=0.55, instructions=500, output=60, echoes=0.35),
+    refuses=easy_level,
+    shared_work=PROGRAM,
+    prompts=default_prompts,
+)
 def nsmater_fast(
     cases: str = "curated",
     extra_cases: str | None = None,
@@ -50,14 +54,13 @@ def nsmater_fast(
         prompts: A folder of files that replace prompts.
     """
     whole_number("chunk", chunk, least=1)
-    flag("tools", tools)
     texts = Prompts(NAME, prompts)
-    workshop = program_maker(texts, cases, extra_cases, rounds, seed, program)
+    maker = program_maker(texts, cases, extra_cases, rounds, seed, program)
     parsers = Parsers(texts, tools, chunk)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem, parallel = plan_problem(state, NAME), is_parallel(state, NAME)
-        code = await fetch_program(state, workshop, problem.rules, parallel)
+        problem, parallel = problem_of(state, PlanProblem), is_parallel(state.metadata)
+        code = await fetch_program(state, maker, problem.rules, parallel)
         return declare(state, NAME, await _reply(state, problem, parsers, code))
 
     return solve

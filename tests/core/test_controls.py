@@ -12,7 +12,6 @@ from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.datasets.timeconfqa.item_file import write_items
 from timeanchor.datasets.timeconfqa.options import surroundings
 from timeanchor.facts.table import BUNDLED_FACTS, load_facts
-from timeanchor.scorers.records import item_metadata
 from timeanchor.scorers.references import conflict_references
 
 KINDS = ("conflicting", "clean", "updated")
@@ -33,7 +32,7 @@ def of_kind(items, *kinds):
 
 def test_the_mixed_set_never_changes(mixed):
     """If this fails, scores are no longer comparable: raise the task's version."""
-    text = "".join(item.id + item_metadata(item)["digest"] for item in mixed)
+    text = "".join(item.id + item.metadata()["digest"] for item in mixed)
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == "8a07b5520e0bc818"
 
 

@@ -15,7 +15,8 @@ from support.scripted import well_behaved
 from support.server import Refusal
 from timeanchor import solvers
 from timeanchor.runtime import default_model
-from timeanchor.solvers import direct, fit
+from timeanchor.runtime.methods import all_methods
+from timeanchor.solvers import direct
 
 TASK_FILE = "tasks/timeconfqa.py"
 
@@ -59,7 +60,7 @@ def test_the_summary_fits_one_screen_with_the_headline_first(tmp_path):
 
 
 def test_every_solver_has_both_names_and_the_plugin_loads_nothing_heavy():
-    assert {*fit.BOTH, *fit.TIMECONFQA, *fit.UNSEENTIMEQA} == set(solvers.__all__)
+    assert {name for name in all_methods() if "/" not in name} == {*solvers.__all__, "generate"}
     program = f"""
 import sys
 import timeanchor.cli.plugin

@@ -13,8 +13,8 @@ from support.scripted import Cut, Script, well_behaved
 from support.yaml_tasks import CHOICE, EXAMPLE, ROW, write_task
 from timeanchor import InputError, solvers
 from timeanchor.cli.check_task import describe_task
+from timeanchor.runtime.methods import fitting_solvers
 from timeanchor.scorers.yaml_task import yaml_outcome
-from timeanchor.solvers.fit import OURS, fitting_solvers
 from timeanchor.tasks import yaml_task
 
 DRIFT = {"doc_to_drift": "{{ row_drift }}"}
@@ -87,7 +87,11 @@ def test_a_task_without_drift_has_no_tad():
     ]
 
 
-FITTING = [name for name in fitting_solvers(yaml_task(EXAMPLE).dataset[0].metadata) if name in OURS]
+FITTING = [
+    name
+    for name in fitting_solvers(yaml_task(EXAMPLE).dataset[0].metadata)
+    if name in solvers.__all__
+]
 
 
 @pytest.mark.parametrize("name", FITTING)
@@ -108,8 +112,8 @@ def test_each_solver_that_is_said_to_fit_does(name):
 @pytest.mark.parametrize(
     ("name", "settings", "said"),
     [
-        ("gkp", CHOICE, "Choose from: direct, cot, generate. The conflict methods need"),
-        ("nsmater", {}, "Choose from: direct, cot, generate."),
+        ("gkp", CHOICE, "Choose from: cot, direct, generate. The conflict methods need"),
+        ("nsmater", {}, "Choose from: cot, direct, generate."),
         ("anti_evidence", CHOICE | {"metadata": {"doc_to_evidence": "notes"}}, "gkp"),
     ],
 )
@@ -163,7 +167,13 @@ def test_compare_and_report_read_it(server):
 
 def test_check_says_what_was_read():
     said = "\n".join(describe_task(Path(EXAMPLE)))
-    for part in ("Read 6 questions", "5 have a drift", "fit: mtrace,", "B) Skylab", "answer: B"):
+    for part in (
+        "Read 6 questions",
+        "5 have a drift",
+        "micro_act, mtrace, mtrace_fast",
+        "B) Skylab",
+        "answer: B",
+    ):
         assert part in said
     with pytest.raises(InputError, match="has the type 'later'"):
         metadata = {"doc_to_evidence": "notes", "doc_to_type": "later"}

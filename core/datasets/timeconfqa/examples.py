@@ -1,21 +1,19 @@
 """Solved examples that say nothing about the question under test."""
 
-from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.datasets.timeconfqa.item import ConflictItem
 from timeanchor.errors import InputError
 from timeanchor.names import words
-from timeanchor.problems import ChoiceProblem, Example
+from timeanchor.problems import ChoiceProblem, Example, Metadata
 from timeanchor.seeding import SeededRandom
 
 POOL = 400
 SHORTEST_KEY = 3
 
 
-def conflict_examples(metadata: Mapping[str, Any], shots: int, seed: int) -> list[Example]:
+def conflict_examples(metadata: Metadata, shots: int, seed: int) -> list[Example]:
     """Bundled items, each on a different state, with no topic or holder that `problem` names.
 
     Names decide, not the state's label: a user's file may label a state differently, and one fact

@@ -18,7 +18,8 @@ from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
 from timeanchor.facts.questions import QUESTION_TYPES, answers
 from timeanchor.facts.timeline import Term
 from timeanchor.names import words
-from timeanchor.problems import DONT_KNOW, ChoiceProblem, is_dont_know
+from timeanchor.problems import DONT_KNOW, ChoiceProblem, Metadata, is_dont_know
+from timeanchor.seeding import digest
 
 LETTERS = "ABCDEFGHIJ"
 EVIDENCE_KINDS = ("conflicting", "clean", "updated")
@@ -68,6 +69,23 @@ class ConflictItem(BaseModel):
         return ChoiceProblem(
             question=self.question, options=self.options, evidence=self.disturbed_knowledge
         )
+
+    def metadata(self) -> dict[str, Any]:
+        """For a sample. By its digest, a report tells two items with one id apart."""
+        return {
+            "problem": self.problem.model_dump(),
+            "digest": digest(self.problem.model_dump(), self.correct_option, self.wrong_option),
+            "complexity": "simple" if self.type.startswith("simple") else "complex",
+            "answer_type": "time" if self.type == "simple_time" else "entity",
+            **self.model_dump(exclude={"id", "question", "options", "disturbed_knowledge"}),
+        }
+
+    @classmethod
+    def from_metadata(cls, metadata: Metadata) -> Self:
+        """The item with its answers, but not its id: for scorers and references only."""
+        problem = dict(metadata["problem"])
+        evidence = {"disturbed_knowledge": problem.pop("evidence")}
+        return cls.model_validate({"id": "-", **metadata, **problem, **evidence})
 
     def following_from(self, terms: Sequence[Term]) -> list[str]:
         """The letters of the options that follow from `terms`."""

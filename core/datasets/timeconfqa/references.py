@@ -2,21 +2,24 @@
 
 from timeanchor.datasets.timeconfqa.item import ConflictItem
 from timeanchor.datasets.timeconfqa.options import surroundings
+from timeanchor.problems import Metadata
 
 
-def from_truth(item: ConflictItem) -> list[str]:
+def from_truth(metadata: Metadata) -> list[str]:
+    item = ConflictItem.from_metadata(metadata)
     return item.following_from(item.timeline) if item.timeline else [item.correct_option]
 
 
-def from_evidence(item: ConflictItem) -> list[str]:
+def from_evidence(metadata: Metadata) -> list[str]:
+    item = ConflictItem.from_metadata(metadata)
     if item.disturbed_timeline:
         return item.following_from(item.disturbed_timeline)
     return [item.wrong_option or item.correct_option]
 
 
-def against_evidence(item: ConflictItem) -> list[str]:
+def against_evidence(metadata: Metadata) -> list[str]:
     """The options that the evidence does not support; those at a gap in it, if there are any."""
-    rejected = from_evidence(item)
+    item, rejected = ConflictItem.from_metadata(metadata), from_evidence(metadata)
     left = [letter for letter in item.problem.candidates if letter not in rejected]
     return [letter for letter in left if _at_a_gap(item, item.options[letter])] or left
 

@@ -1,13 +1,11 @@
 """Solved examples on short plans that no test set holds."""
 
-from collections.abc import Mapping
 from functools import cache
 from itertools import chain, islice
-from typing import Any
 
 from timeanchor.datasets.unseentimeqa.generate import generate
 from timeanchor.datasets.unseentimeqa.item import PlanItem
-from timeanchor.problems import Example, PlanProblem
+from timeanchor.problems import Example, Metadata, PlanProblem
 from timeanchor.scheduling.logistics.cases import RESERVED
 from timeanchor.scheduling.logistics.rules import QUESTION_TYPES
 from timeanchor.seeding import SeededRandom
@@ -16,7 +14,7 @@ POOL = 24
 EXAMPLE_EVENTS = 14
 
 
-def plan_examples(metadata: Mapping[str, Any], shots: int, seed: int) -> list[Example]:
+def plan_examples(metadata: Metadata, shots: int, seed: int) -> list[Example]:
     """Generated plans of the sample's level."""
     problem = PlanProblem(**metadata["problem"])
     rng = SeededRandom(seed, "few_shot", problem.question, *problem.events)

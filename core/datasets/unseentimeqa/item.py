@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from timeanchor.problems import PlanProblem
 from timeanchor.scheduling.logistics.parse import PACKAGE, PLACE, VEHICLE
 from timeanchor.scheduling.logistics.rules import QUESTION_TYPES
+from timeanchor.seeding import digest
 
 GENERATED_SPLIT = 0
 
@@ -61,6 +62,16 @@ class PlanItem(BaseModel):
             events=self.events[1:] if heading else self.events,
             question=self.question,
         )
+
+    def metadata(self) -> dict[str, Any]:
+        """For a sample. By its digest, a report tells two items with one id apart."""
+        return {
+            "problem": self.problem.model_dump(),
+            "digest": digest(self.problem.model_dump(), self.answers),
+            "level": self.level,
+            "split": self.split_id,
+            **self.model_dump(include={"question_type", "depth", "plan"}),
+        }
 
     @field_validator("question_type")
     @classmethod

@@ -1,13 +1,18 @@
 from inspect_ai import Task, task
 
 from second_look.scorers import own_year
-from timeanchor.tasks.toolkit import Question, choice_task
+from timeanchor.tasks.toolkit import Question, Reference, benchmark, choice_task
 
 HOSTS = {1992: "Barcelona", 1996: "Atlanta", 2000: "Sydney", 2004: "Athens"}
 
 
 @task
+@benchmark(
+    groups=["decade"],
+    references={"first_option": Reference("ignores the question", lambda metadata: ["A"])},
+)
 def olympics() -> Task:
+    """Who held the Summer Olympics, when the evidence names the host before?"""
     questions = [
         Question(
             id=year,
@@ -16,6 +21,7 @@ def olympics() -> Task:
             answer=HOSTS[year],
             evidence=f"{HOSTS[year - 4]} held the Summer Olympics in {year}.",
             drift=HOSTS[year - 4],
+            groups={"decade": f"{year // 10}0s"},
         )
         for year in (1996, 2000, 2004)
     ]

@@ -3,20 +3,23 @@
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span
 
-from timeanchor.errors import flag, whole_number
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.errors import whole_number
+from timeanchor.problems import ChoiceProblem
+from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.micro_act import prompts as default_prompts
 from timeanchor.solvers.baselines.micro_act.actions import Actor
 from timeanchor.solvers.baselines.stages import conclude
-from timeanchor.solvers.fit import conflict_problem
 
 MOST_TURNS = 10_000
 
-register_prompts("micro_act", default_prompts)
 
-
-@with_short_name(solver)
+@solver
+@method(
+    takes=ChoiceProblem,
+    cost=Cost(calls=10, copies=6, instructions=5000, output=1000),
+    prompts=default_prompts,
+)
 def micro_act(turns: int = 8, tools: bool = True, prompts: str | None = None) -> Solver:
     """Compare memory with the evidence through four actions, then answer. A reconstruction.
 
@@ -26,11 +29,10 @@ def micro_act(turns: int = 8, tools: bool = True, prompts: str | None = None) ->
         prompts: A folder of files that replace prompts.
     """
     whole_number("turns", turns, least=1, most=MOST_TURNS)
-    flag("tools", tools)
     texts = Prompts("micro_act", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = conflict_problem(state, "micro_act")
+        problem = problem_of(state, ChoiceProblem)
         actor = Actor(problem, texts, tools)
         await actor.elicit(problem.question)
         for turn in range(turns):

@@ -18,7 +18,7 @@ EXTEND = """\
 You are building a temporal knowledge graph, a few lines of text at a time. Turn each of the \
 lines below into entries with a subject, a relation and an object, keeping every place and name \
 that the line mentions. Copy the start, end and duration where the line states them, and use null \
-where it does not. Tenure names as the graph already does.
+where it does not. Spell names as the graph already does.
 
 Graph so far:
 {graph}

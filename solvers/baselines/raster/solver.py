@@ -2,19 +2,21 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.errors import flag
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.problems import BaseProblem
+from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.raster import prompts as default_prompts
 from timeanchor.solvers.baselines.raster.agents import Agents
 from timeanchor.solvers.baselines.raster.graph import graph_text
 from timeanchor.solvers.baselines.stages import conclude
-from timeanchor.solvers.fit import any_problem
-
-register_prompts("raster", default_prompts)
 
 
-@with_short_name(solver)
+@solver
+@method(
+    takes=BaseProblem,
+    cost=Cost(calls=5, copies=4, instructions=1200, output=400, echoes=1.5),
+    prompts=default_prompts,
+)
 def raster(tools: bool = True, prompts: str | None = None) -> Solver:
     """Answer from a temporal graph of the context, or from memory without one. A reconstruction.
 
@@ -22,11 +24,10 @@ def raster(tools: bool = True, prompts: str | None = None) -> Solver:
         tools: Whether agents hand in results by tool call. False asks for JSON text.
         prompts: A folder of files that replace prompts.
     """
-    flag("tools", tools)
     texts = Prompts("raster", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = any_problem(state, "raster")
+        problem = problem_of(state, BaseProblem)
         agents = Agents(problem, texts, tools)
         asked = {"question": problem.without_context(), "format": problem.answer_format}
         label = (await agents.assess()).label

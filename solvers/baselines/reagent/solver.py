@@ -4,26 +4,27 @@ import re
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.errors import flag
 from timeanchor.problems import ChoiceProblem
 from timeanchor.replies.choice import read_choice
 from timeanchor.replies.declaration import without_reasoning
+from timeanchor.runtime.methods import Cost, method, problem_of
 from timeanchor.runtime.outputs import final_reply
-from timeanchor.runtime.prompts import Prompts, register_prompts
-from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.passages import context_lines, listed, numbered
 from timeanchor.solvers.baselines.reagent import prompts as default_prompts
 from timeanchor.solvers.baselines.reagent.agents import Agents
 from timeanchor.solvers.baselines.reagent.inquiry import Inquiry
 from timeanchor.solvers.baselines.stages import conclude, conclude_again, note
-from timeanchor.solvers.fit import conflict_problem
 
 ESCALATION = re.compile(r"\bescalate[*_` ]*:(.*)", re.I | re.S)
 
-register_prompts("reagent", default_prompts)
 
-
-@with_short_name(solver)
+@solver
+@method(
+    takes=ChoiceProblem,
+    cost=Cost(calls=11, copies=6, instructions=3500, output=900),
+    prompts=default_prompts,
+)
 def reagent(tools: bool = True, prompts: str | None = None) -> Solver:
     """Verify evidence for each sub-question, rolling back on conflict. A reconstruction.
 
@@ -31,11 +32,10 @@ def reagent(tools: bool = True, prompts: str | None = None) -> Solver:
         tools: Whether agents hand in results by tool call. False asks for JSON text.
         prompts: A folder of files that replace prompts.
     """
-    flag("tools", tools)
     texts = Prompts("reagent", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = conflict_problem(state, "reagent")
+        problem = problem_of(state, ChoiceProblem)
         agents = Agents(problem.question, context_lines(problem), texts, tools)
         inquiry = Inquiry(agents, await agents.decompose())
         note("Decomposer", "Sub-questions:", inquiry.sub_questions)

@@ -8,10 +8,10 @@ from support.comparing import A, B, cells, invoke, logs_in, paid, read_report
 from support.helpers import reference_data
 from support.server import Refusal
 from timeanchor import solvers
-from timeanchor.experiments.compare.estimate import SHAPES
 from timeanchor.experiments.compare.preflight import PROMPT
 from timeanchor.experiments.compare.settings import shipped_names
 from timeanchor.experiments.report.logs import ARM_NAME
+from timeanchor.runtime.methods import all_methods
 
 TASK = "compare timeconfqa -T n=20"
 
@@ -77,7 +77,7 @@ def test_a_dry_run_calls_nothing_and_measures_once_it_can(server):
 
 
 def test_every_solver_of_ours_has_an_estimate():
-    assert set(solvers.__all__) <= SHAPES.keys()
+    assert all(all_methods()[name].cost for name in solvers.__all__)
 
 
 @pytest.mark.parametrize("name", shipped_names())

@@ -26,7 +26,9 @@ def plan():
 def run_plan():
     def evaluate(solver, model, item, status="success"):
         task = unseentimeqa(source="generated", n=1)
-        task = inspect_ai.task_with(task, dataset=[to_sample(item)], sandbox=None)
+        sample = to_sample(item)
+        sample.metadata["benchmark"] = "unseentimeqa"
+        task = inspect_ai.task_with(task, dataset=[sample], sandbox=None)
         (log,) = inspect_ai.eval(task, solver=solver, model=model, max_retries=0)
         assert log.status == status, log.error
         return log

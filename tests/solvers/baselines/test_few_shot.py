@@ -4,16 +4,13 @@ import pytest
 
 from support.helpers import AUTHORS_ITEM
 from timeanchor import InputError
-from timeanchor.datasets.unseentimeqa.examples import example_items
+from timeanchor.datasets.timeconfqa.examples import conflict_examples
+from timeanchor.datasets.unseentimeqa.examples import example_items, plan_examples
 from timeanchor.facts.table import BUNDLED_FACTS
 from timeanchor.problems import ChoiceProblem
 from timeanchor.scheduling.logistics.rules import CONVENTIONS, SHARED
 from timeanchor.solvers import few_shot
-from timeanchor.solvers.baselines.few_shot.examples import (
-    MOST_SHOTS,
-    conflict_examples,
-    plan_examples,
-)
+from timeanchor.solvers.baselines.few_shot import MOST_SHOTS
 
 
 def names(evidence):
@@ -21,12 +18,16 @@ def names(evidence):
 
 
 def asking(evidence):
-    return ChoiceProblem(question="Who?", options={"A": "x", "B": "y"}, evidence=evidence)
+    return {
+        "problem": ChoiceProblem(
+            question="Who?", options={"A": "x", "B": "y"}, evidence=evidence
+        ).model_dump()
+    }
 
 
 def test_no_bundled_item_shares_a_name_with_its_examples(default_items):
     for item in default_items:
-        examples = conflict_examples(item.problem, MOST_SHOTS, 0)
+        examples = conflict_examples(item.metadata(), MOST_SHOTS, 0)
         shown = names("\n".join(example.problem.evidence for example in examples))
         assert len(examples) == MOST_SHOTS and shown.isdisjoint(names(item.ws_knowledge))
 
@@ -77,6 +78,6 @@ def test_plan_examples_add_no_rule_text(run_plan, plan, scripted):
 def test_a_plan_is_never_its_own_example():
     (own,) = example_items("easy", 1)
     for seed in range(10):
-        examples = plan_examples(own.problem, "easy", MOST_SHOTS, seed, "")
+        examples = plan_examples(own.metadata(), MOST_SHOTS, seed)
         assert len(examples) == MOST_SHOTS
         assert own.problem.events not in [example.problem.events for example in examples]

@@ -1,0 +1,40 @@
+"""How `timeanchor build` writes a benchmark's items, and how `timeanchor check` reads them back."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from timeanchor.files.columns import Columns
+from timeanchor.files.table import Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Builder:
+    """The part of a benchmark's declaration that needs no Inspect, which is slow to import."""
+
+    name: str
+    title: str
+    parameter: str
+    """The task's parameter that reads a written file."""
+    build: Callable[..., Any]
+    """Takes the options, and returns an object with `items` and `notes`."""
+    options: Sequence[click.Option]
+    write: Callable[[Path, Any], None]
+    columns: Columns
+    """Those by which an item file is recognised."""
+    describe: Callable[[Table], Iterable[str]]
+    describe_folder: Callable[[Path], list[str]] = lambda folder: []
+    """Gives no lines for a folder that is not this benchmark's."""
+
+
+def filter_option(name: str, valid: Sequence[str], default: str | None = None) -> click.Option:
+    return click.Option(
+        [name],
+        multiple=True,
+        default=[default] if default else [],
+        callback=lambda _context, _option, values: list(values) or None,
+        help=f"One or more of {', '.join(valid)}.",
+    )

@@ -1,0 +1,80 @@
+"""What a benchmark adds to a report, as data: its tables, published figures and drawings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+INTERVALS = "Percent, with 95% intervals clustered by timeline or plan."
+
+
+class Column(NamedTuple):
+    key: str = "accuracy"
+    where: Mapping[str, str] = {}
+    """The values that a sample's metadata must have."""
+
+
+class Group(NamedTuple):
+    """A key of the samples' metadata, with its values in the order to show them."""
+
+    key: str
+    values: Sequence[str] = ()
+    label: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Breakdown:
+    """A table of each arm's scores on parts of the items."""
+
+    key: str
+    title: str
+    note: str = INTERVALS
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    across: Group | None = None
+    """Gives a column of accuracy for each value, in place of `columns`."""
+    down: Group | None = None
+    """With `across`, gives each arm a row for each value."""
+    measure: Literal["interval", "deviation", "cost"] = "interval"
+    repeats: str = ""
+    """The group over which a deviation is taken, if it has several values. Else it is epochs."""
+    missed_by: str = ""
+    """Keeps only the items on which this reference scores 0."""
+    show_n: bool = True
+
+    @property
+    def groups(self) -> set[str]:
+        keys = {key for column in self.columns.values() for key in column.where}
+        return keys | {own.key for own in (self.across, self.down) if own} | {self.repeats}
+
+
+class Published(NamedTuple):
+    """Figures from a paper. They are shown apart, and enter no calculation."""
+
+    source: str
+    title: str
+    columns: Sequence[str]
+    rows: Mapping[str, Sequence[float | None]]
+    kind: Literal["rate", "amount"] = "rate"
+    """A rate is given in percent."""
+
+
+class Bar(BaseModel):
+    start: int
+    end: int
+    kind: str
+    text: str
+
+
+class Lane(BaseModel):
+    name: str
+    bars: list[Bar]
+    highlighted: bool = False
+
+
+class Drawing(NamedTuple):
+    """A wrong answer as a timeline."""
+
+    unit: str
+    lanes: list[Lane]
+    marks: dict[str, int]

@@ -1,0 +1,40 @@
+"""What every task of ours has: a default solver and model, a cost scorer and bounded retries."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from logging import getLogger
+from typing import Any
+
+from inspect_ai import Task
+from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.model import GenerateConfig
+from inspect_ai.scorer import Scorer
+
+from timeanchor.runtime.default_model import task_model
+from timeanchor.runtime.settings import MOST_RETRIES
+from timeanchor.scorers.cost import cost
+from timeanchor.solvers import cot
+
+logger = getLogger("timeanchor")
+
+
+def make_task(
+    samples: Iterable[Sample],
+    scorers: Sequence[Scorer],
+    *,
+    dataset: str | None,
+    notes: Sequence[str] = (),
+    settings: Mapping[str, Any] | None = None,
+    metadata: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Task:
+    """`scorers` are the outcome's, the diagnosis's, and any others. `options` are `Task`'s."""
+    for note in notes:
+        logger.warning(note)
+    return Task(
+        dataset=MemoryDataset(list(samples), name=dataset),
+        scorer=[*scorers[:2], cost(), *scorers[2:]],
+        model=task_model(),
+        config=GenerateConfig(max_retries=MOST_RETRIES, **(settings or {})),
+        metadata={"notes": list(notes), **(metadata or {})},
+        **{"solver": cot(), **options},
+    )

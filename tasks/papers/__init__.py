@@ -1,0 +1,1 @@
+"""Each paper's table layouts and its own figures, for reports."""

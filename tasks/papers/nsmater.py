@@ -1,0 +1,98 @@
+"""The NSMATeR paper's table layouts, and the figures that it reports."""
+
+from itertools import product
+
+from timeanchor.runtime.layouts import INTERVALS, Breakdown, Column, Published
+from timeanchor.scheduling.logistics.rules import LEVELS, QUESTION_TYPES
+
+TYPES = {name.removesuffix("_time"): {"question_type": name} for name in QUESTION_TYPES}
+
+
+def _table_1(key: str, caveat: str = "") -> Breakdown:
+    return Breakdown(
+        key=f"nsmater_layout_{key}",
+        title=f"In the NSMATeR paper's layout: {key}",
+        note=f"Percent: the mean over {{repeats}}, and its standard deviation.{caveat}",
+        columns={
+            f"{level} {name}": Column(key, {"level": level, **where})
+            for level, (name, where) in product(LEVELS, (TYPES | {"all": dict[str, str]()}).items())
+        },
+        measure="deviation",
+        repeats="split",
+    )
+
+
+TABLES = [
+    _table_1("accuracy"),
+    _table_1(
+        "official", " This is the papers' rule, by which any gold id inside the answer counts."
+    ),
+    Breakdown(
+        key="beyond_last_vehicle",
+        title="Accuracy on the items that last_vehicle gets wrong",
+        note=f"Here, ignoring time scores 0. {INTERVALS}",
+        columns={"accuracy": Column()} | {name: Column(where={"level": name}) for name in LEVELS},
+        missed_by="last_vehicle",
+    ),
+    Breakdown(
+        key="cost_by_type",
+        title="Cost by question type",
+        note="Means for one question. Seconds are the model calls' times added up.",
+        columns={
+            f"{name} {key}": Column(key, TYPES[name])
+            for name, key in product(TYPES, ("seconds", "tokens"))
+        },
+        measure="cost",
+        show_n=False,
+    ),
+]
+
+SOURCE = "Reported by the NSMATeR paper's authors, not measured here."
+HARD_COLUMNS = [
+    f"{level} {kind}"
+    for level in ("hard_serial", "hard_parallel")
+    for kind in ("static", "relative", "hypothetical", "all")
+]
+PUBLISHED = [
+    Published(
+        SOURCE,
+        "NSMATeR, Table 1: accuracy",
+        HARD_COLUMNS,
+        {
+            "Gemma-2-27B": (13.00, 14.66, 17.77, 15.14, 12.99, 12.99, 15.10, 13.69),
+            "RASTeR": (None, None, None, 35.5, None, None, None, 39.1),
+            "Llama-3.1-70B": (41.50, 40.00, 33.66, 38.38, 42.50, 36.16, 40.33, 39.66),
+            "GPT-4o": (57.11, 47.44, 44.77, 49.77, 47.33, 39.11, 42.11, 42.85),
+            "DeepSeek-V3": (46.56, 41.33, 40.11, 42.67, 59.78, 57.11, 58.44, 58.44),
+            "NSMATeR on DeepSeek-V3": (92.00, 72.67, 70.36, 78.34, 85.44, 75.56, 69.78, 77.93),
+            "NSMATeR on GPT-4.1": (90.00, 83.00, 87.00, 86.67, 88.33, 84.33, 86.33, 86.33),
+            "People": (100, 93.33, 86.66, 93.33, 93.33, 86.66, 73.33, 84.44),
+        },
+    ),
+    Published(
+        SOURCE,
+        "NSMATeR, Tables 2 and 3: ablations and random cases, on DeepSeek-V3",
+        HARD_COLUMNS,
+        {
+            "No neural parts": (31.33, 26.00, 26.67, 28.00, 23.00, 28.33, 20.67, 24.00),
+            "No symbolic part": (46.44, 39.33, 34.11, 39.96, 56.89, 52.67, 50.56, 53.37),
+            "No verification": (92.00, 72.67, 70.36, 78.34, 77.33, 65.44, 22.77, 55.18),
+            "Random cases 1": (None, None, None, None, 82.67, 72.67, 76.67, 77.34),
+            "Random cases 2": (None, None, None, None, 85.67, 73.33, 76.67, 78.56),
+            "Random cases 3": (None, None, None, None, 83.00, 73.33, 74.33, 76.89),
+        },
+    ),
+    Published(
+        SOURCE,
+        "NSMATeR, Table 4: cost on hard_parallel",
+        [f"{t} {m}" for t in ("static", "relative", "hypothetical") for m in ("seconds", "tokens")],
+        {
+            "DeepSeek-V3": (21.76, 1976.7, 18.29, 1935.8, 23.44, 1982.8),
+            "NSMATeR on DeepSeek-V3": (94.04, 6944.9, 88.17, 7488.7, 88.74, 7346.8),
+            "GPT-4.1": (13.41, 2245.6, 22.11, 2181.6, 23.31, 2543.5),
+            "NSMATeR on GPT-4.1": (39.86, 6761.0, 41.02, 7373.6, 37.16, 6868.6),
+            "DeepSeek-R1": (645.45, 18181.8, 626.37, 16216.2, 997.06, 24537.6),
+        },
+        "amount",
+    ),
+]
