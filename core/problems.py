@@ -1,6 +1,5 @@
 """A problem is a sample's public record: all that a prompt may be made from. It renders itself."""
 
-from abc import abstractmethod
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
@@ -28,17 +27,17 @@ class BaseProblem(BaseModel):
 
     question: str
 
-    @abstractmethod
     def describe(self) -> str:
         """The whole problem, with no word on how to answer."""
+        raise NotImplementedError
 
-    @abstractmethod
     def context(self) -> list[str]:
         """The lines that tell what happened, and when."""
+        raise NotImplementedError
 
-    @abstractmethod
     def without_context(self) -> str:
         """All that `context` leaves out."""
+        raise NotImplementedError
 
     def as_example(self, same_rules: str) -> str:
         """The problem as a solved example shows it, with `same_rules` in place of any rules."""

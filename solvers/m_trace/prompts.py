@@ -64,9 +64,9 @@ You audit one step of reasoning against a timeline. The step's output rests on e
 The timeline is internal, and covers a single state.
 
 1. Copy the facts in the step's output, word for word, as external facts E1, E2 and so on.
-2. For each, take the timeline's entries for the same holder or, if it has none, for the same \
-period. List only those as internal facts I1, I2 and so on, with the state as subject and the \
-holder as object.
+2. For each, pick the one entry of the timeline that matches it best: the same holder or, if there \
+is none, the same period. List only the picked entries as internal facts I1, I2 and so on. Word \
+each like its external fact, but with the entry's holder and years.
 3. List the conflicts: an external and an internal fact that cannot both be true.
 - time_span_mismatch: the timeline has the holder, but no term with those years.
 - holder_mismatch: one period has different holders, in a state that has one at a time.
