@@ -183,6 +183,7 @@ class BackEnd:
     async def _reject(self, fault: Fault) -> None:
         """Count an item as blocked, unless every item is."""
         self.rejected_items.add(current_item())
+        self._first_reply.set()
         # Rejections come back sooner than answers.
         while self._in_flight and self.answered_items <= self.rejected_items:
             await anyio.sleep(0.02)

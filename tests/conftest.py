@@ -1,8 +1,12 @@
+import gc
 import os
+import ssl
+from functools import partial
 
 import inspect_ai
 import pytest
 from hypothesis import settings
+from rich.console import Console
 from tenacity import wait_none
 
 from support.helpers import AUTHORS_ITEM, write_json
@@ -12,6 +16,25 @@ from timeanchor.tasks import timeconfqa
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # The collector would otherwise walk every imported module, again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def without_waste():
+    """Spare each eval the work that no test can see. Together it is most of a small one's time."""
+    draw = Console.print
+    with pytest.MonkeyPatch.context() as patch:
+        # With its display off, Inspect still lays the summary out.
+        patch.setattr(Console, "print", lambda own, *a, **k: own.quiet or draw(own, *a, **k))
+        # Each new client reads every certificate, and loopback needs none.
+        patch.setattr(ssl.SSLContext, "load_verify_locations", lambda *args, **kwargs: None)
+        patch.setattr(inspect_ai, "eval", partial(inspect_ai.eval, ctl_server=False))
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -25,8 +25,7 @@ from inspect_ai.log import (
 from timeanchor.errors import InputError
 from timeanchor.experiments.compare.arms import Arm
 from timeanchor.experiments.compare.spending import Usage
-from timeanchor.experiments.report.logs import numbers
-from timeanchor.experiments.report.samples import read_sample
+from timeanchor.experiments.report.logs import numbers, read_sample
 from timeanchor.experiments.report.summaries import is_finished, read_summaries
 from timeanchor.runtime.back_end import BROKEN
 from timeanchor.runtime.traces import ESTIMATED

@@ -7,8 +7,7 @@ from inspect_ai.log import EvalSample
 
 from timeanchor.experiments.report.arms import Arm, ItemSet
 from timeanchor.experiments.report.document import Failure
-from timeanchor.experiments.report.logs import Record
-from timeanchor.experiments.report.samples import read_sample
+from timeanchor.experiments.report.logs import Record, read_sample
 from timeanchor.runtime.layouts import Drawing
 
 MOST_FAILURES = 4

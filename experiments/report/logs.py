@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from inspect_ai.log import EvalLog, read_eval_log, read_eval_log_sample
+from inspect_ai.log import EvalLog, EvalSample, read_eval_log, read_eval_log_sample
 from inspect_ai.scorer import value_to_float
 
 from timeanchor.experiments.report.sent import SPELLINGS, unsent
@@ -18,7 +18,7 @@ from timeanchor.runtime.benchmarks import Benchmark, benchmark_of_log
 from timeanchor.runtime.default_model import NO_MODEL
 from timeanchor.runtime.registry import OUR_SCORERS
 from timeanchor.runtime.settings import DELIVERY
-from timeanchor.runtime.traces import ESTIMATED, READING
+from timeanchor.runtime.traces import ESTIMATED, READING, ProgramRecord, ScheduleTrace
 from timeanchor.scorers.cost import MEASURES, ONE_OFF
 from timeanchor.seeding import digest
 
@@ -235,3 +235,11 @@ def _is_ours(scorer: str, value: object) -> bool:
     if scorer not in OUR_SCORERS or not isinstance(value, dict):
         return False
     return scorer != "cost" or value.keys() == {*MEASURES, *ONE_OFF}
+
+
+def read_sample(log: Path, id: str | int, epoch: int) -> EvalSample:
+    return read_eval_log_sample(log, id, epoch, exclude_fields={"events", "attachments"})
+
+
+def program_of(sample: EvalSample) -> ProgramRecord | None:
+    return sample.store_as(ScheduleTrace).program

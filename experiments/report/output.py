@@ -11,9 +11,8 @@ from rich.text import Text
 from timeanchor.experiments.report.arms import ItemSet
 from timeanchor.experiments.report.assemble import assemble
 from timeanchor.experiments.report.document import Report, Table
-from timeanchor.experiments.report.page import as_html
+from timeanchor.experiments.report.formats import as_csv, as_html, as_latex, as_markdown
 from timeanchor.experiments.report.plots import draw
-from timeanchor.experiments.report.text_formats import as_csv, as_latex, as_markdown
 from timeanchor.files.text import write_bytes, write_text
 
 TEXT_FORMATS = {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}

@@ -15,8 +15,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from timeanchor.experiments.report.arms import Arm, ItemSet, spelled
 from timeanchor.experiments.report.document import Cell
+from timeanchor.experiments.report.logs import program_of, read_sample
 from timeanchor.experiments.report.measures import average, by_item, estimate
-from timeanchor.experiments.report.samples import program_of, read_sample
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#555555")

@@ -25,7 +25,7 @@ class Evidence:
     def grounds(self, claim: Triple) -> bool:
         """Whether the claim's subject and object are in the evidence.
 
-        The auditor is told to use the state's name as a subject, so that name is not held against
+        An auditor may use the state's name as a subject, so that name is not held against
         it. Nor is the relation, as code cannot tell a paraphrase from an invention.
         """
         absent = [name for name in (claim.subject, claim.object) if not self.has(name)]

@@ -3,7 +3,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from support.helpers import AUTHORS_ITEM, HEADER, command, premier_rows
+from support.helpers import AUTHORS_ITEM, HEADER, premier_rows
+from support.processes import command
 from timeanchor.cli.main import main
 from timeanchor.tasks import timeconfqa
 

@@ -2,7 +2,7 @@ import json
 
 from click.testing import CliRunner
 
-from support.helpers import command
+from support.processes import command
 from timeanchor.cli.main import main
 from timeanchor.datasets.unseentimeqa.dataset import build_items
 

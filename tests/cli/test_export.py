@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.comparing import invoke
-from support.helpers import command
+from support.processes import command
 from support.yaml_tasks import offline
 from timeanchor.lm_eval.dataset import build_items
 from timeanchor.tasks import timeconfqa, unseentimeqa, yaml_task

@@ -18,7 +18,7 @@ from inspect_ai.model import ChatMessageAssistant, execute_tools
 from inspect_ai.tool import ToolCall, ToolDef
 
 from support.engine import containers_of, outage_of, results_of
-from support.helpers import command
+from support.processes import command
 from timeanchor.sandbox import Execution, embedded, run_python
 
 TASK_FILE = """

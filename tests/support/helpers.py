@@ -2,8 +2,6 @@
 
 import json
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -72,14 +70,3 @@ def calls(sample):
 
 def flags(sample):
     return {key for key, value in diagnosis(sample).value.items() if value == 1}
-
-
-def command(name, *args, cwd=ROOT, **environment):
-    return subprocess.run(
-        [Path(sys.executable).with_name(name), *map(str, args)],
-        cwd=cwd,
-        env=os.environ | environment,
-        capture_output=True,
-        text=True,
-        timeout=600,
-    )

@@ -10,7 +10,8 @@ from click.testing import CliRunner
 from inspect_ai._cli.main import inspect as inspect_command
 from inspect_ai.log import list_eval_logs, read_eval_log
 
-from support.helpers import ROOT, calls, command, metrics
+from support.helpers import ROOT, calls, metrics
+from support.processes import command
 from support.scripted import well_behaved
 from support.server import Refusal
 from timeanchor import solvers

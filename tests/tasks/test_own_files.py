@@ -1,4 +1,5 @@
-from support.helpers import HEADER, ROOT, command, premier_rows
+from support.helpers import HEADER, ROOT, premier_rows
+from support.processes import command
 
 
 def test_a_relative_path_works_with_the_task_file(tmp_path):

@@ -1,11 +1,16 @@
-"""Markdown, LaTeX and CSV. In each, a model's or a user's text stays text."""
+"""A report as Markdown, LaTeX, CSV or HTML. In each, a model's or a user's text stays text."""
 
+import base64
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import jinja2
 
 from timeanchor.experiments.report.document import Failure, Report, Table
+from timeanchor.experiments.report.plots import Plot
 
 PAPERS = "The papers' own figures"
 MARKDOWN_SPECIAL = re.compile(r"([\\`*_|#$~<>\[\]&!@:])")
@@ -124,3 +129,31 @@ def _sentence(failure: Failure) -> str:
         f"{failure.arm}: {failure.question} Answered {failure.answered}, not {failure.expected}. "
         f"{failure.explanation} Sample {failure.sample_id}, epoch {failure.epoch}, in {failure.log}"
     )
+
+
+TEMPLATE = Path(__file__).with_name("page.html")
+
+
+class Scale:
+    """Places a failure's years or minutes across its drawing, in percent."""
+
+    def __init__(self, failure: Failure) -> None:
+        bars = [bar for lane in failure.lanes for bar in lane.bars]
+        points = [*failure.marks.values(), *(end for bar in bars for end in (bar.start, bar.end))]
+        self.first, self.last = min(points), max(max(points), min(points) + 1)
+
+    def __call__(self, point: int) -> float:
+        return round(100 * (point - self.first) / (self.last - self.first), 2)
+
+
+def as_html(report: Report, plots: Sequence[Plot]) -> str:
+    """One file, with no script and no request."""
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    template = environment.from_string(TEMPLATE.read_text(encoding="utf-8"))
+    return template.render(report=report, plots=plots, address=_address, Scale=Scale)
+
+
+def _address(plot: Plot) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(plot.image("svg")).decode()
