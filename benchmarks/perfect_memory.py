@@ -1,6 +1,6 @@
 """How often the code of `mtrace_fast` is right when it is given the true query and true years."""
 
-from timeanchor.conflicts.labels import Label
+from timeanchor.conflicts.query import Label
 from timeanchor.conflicts.resolution import resolve
 from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.datasets.timeconfqa.invention import FIRST_INVENTED_YEAR

@@ -12,7 +12,7 @@ from timeanchor.datasets.timeconfqa.item_file import write_items
 from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
 from timeanchor.datasets.unseentimeqa import dataset, item_file, official
 from timeanchor.errors import InputError
-from timeanchor.facts.questions import QUESTION_TYPES
+from timeanchor.facts.question_types import QUESTION_TYPES
 from timeanchor.scheduling.logistics import plans
 from timeanchor.scheduling.logistics.rules import LEVELS
 from timeanchor.scheduling.logistics.rules import QUESTION_TYPES as PLAN_TYPES
@@ -45,6 +45,7 @@ def _filter(
 @build.command()
 @click.option("--out", required=True, type=Path, metavar="FILE", help="The .jsonl file to write.")
 @click.option("--facts", type=Path, help="A fact table or CronQuestions folder to build from.")
+@click.option("--columns", help='Your headings for facts, as "person=Mayor,start=Sworn in".')
 @click.option("--items", type=Path, help="A file of finished items to filter or convert.")
 @click.option("--n", "-n", default=DEFAULT_SIZE, help="How many items.")
 @click.option("--seed", default=0, help="Decides the items and their order.")

@@ -13,9 +13,9 @@ from timeanchor.datasets.unseentimeqa import item as plan_item
 from timeanchor.datasets.unseentimeqa import item_file as plan_file
 from timeanchor.datasets.unseentimeqa.official import SPLITS, data_folder, file_names
 from timeanchor.errors import InputError
-from timeanchor.facts.row import Row
-from timeanchor.facts.rows import FACT_COLUMNS, rows_in
-from timeanchor.facts.table import FactTable, facts_in, load_facts
+from timeanchor.facts.headings import fact_layouts
+from timeanchor.facts.loader import FactTable, facts_in, load_facts
+from timeanchor.facts.rows import Row, rows_in
 from timeanchor.facts.timeline import Timeline, span
 from timeanchor.files.table import Table, open_table
 from timeanchor.files.yaml_file import YAML_SUFFIXES
@@ -30,16 +30,17 @@ OFFICIAL_NAMES = file_names(LEVELS, PLAN_TYPES, SPLITS)
 @click.command()
 @click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
 @click.option("--all", "everything", is_flag=True, help="List every timeline and dropped row.")
-def check(path: Path, everything: bool) -> None:
+@click.option("--columns", help='Your headings for facts, as "person=Mayor,start=Sworn in".')
+def check(path: Path, everything: bool, columns: str | None) -> None:
     """Say what was read from facts, items or a task YAML, and what was dropped.
 
     The exit status is 1 if the file cannot be used, or yields no question.
     """
-    for line in _describe(path.expanduser(), None if everything else SHOWN):
+    for line in _describe(path.expanduser(), None if everything else SHOWN, columns):
         click.echo(line)
 
 
-def _describe(path: Path, most: int | None) -> Iterator[str]:
+def _describe(path: Path, most: int | None, columns: str | None) -> Iterator[str]:
     if path.suffix.lower() in YAML_SUFFIXES:
         # This imports Inspect, which takes seconds.
         from timeanchor.cli.check_task import describe_task
@@ -50,12 +51,13 @@ def _describe(path: Path, most: int | None) -> Iterator[str]:
         yield f"It has {len(files)} of the {len(OFFICIAL_NAMES)} files."
         yield from _plan_items(plan_file.read_items(*files))
     elif path.is_dir():
-        facts = load_facts(path)
+        facts = load_facts(path, columns)
         yield f"{path}: facts, in a CronQuestions folder."
         yield from _facts(facts, most)
     else:
-        table = open_table(path, FACT_COLUMNS, conflict_file.ITEM_COLUMNS, plan_file.ITEM_COLUMNS)
-        if table.columns is FACT_COLUMNS:
+        items = [] if columns else [conflict_file.ITEM_COLUMNS, plan_file.ITEM_COLUMNS]
+        table = open_table(path, *fact_layouts(columns), *items)
+        if table.columns.noun == "facts":
             yield from _heading(table, "facts")
             yield from _facts(facts_in(rows_in(table)), most)
         elif table.columns is conflict_file.ITEM_COLUMNS:

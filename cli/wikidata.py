@@ -8,9 +8,9 @@ import click
 from timeanchor.errors import InputError, some_of
 from timeanchor.facts.relations import states_of
 from timeanchor.facts.timeline import RELATIONS, STATE_TYPES, StateType
-from timeanchor.facts.wikidata.query import entity_id
+from timeanchor.facts.wikidata.fetch import Fetched, fetch_timeline, write_timelines
 from timeanchor.facts.wikidata.service import ENDPOINT, QueryError, Service, ServiceError
-from timeanchor.facts.wikidata.timelines import Fetched, fetch_timeline, write_timelines
+from timeanchor.facts.wikidata.sparql import entity_id
 
 Choice = tuple[StateType, ...]
 """States to try in turn. An item has a timeline in at most one of them."""

@@ -7,7 +7,7 @@ from inspect_ai.solver import TaskState
 
 from timeanchor.datasets.timeconfqa.item import EVIDENCE_KINDS
 from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
-from timeanchor.facts.questions import QUESTION_TYPES
+from timeanchor.facts.question_types import QUESTION_TYPES
 from timeanchor.problems import is_dont_know
 from timeanchor.replies.choice import declared_choice, read_choice
 from timeanchor.runtime.outputs import final_reply

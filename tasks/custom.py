@@ -9,7 +9,7 @@ from inspect_ai.model import GenerateConfig
 from inspect_ai.scorer import Scorer
 
 from timeanchor.errors import InputError
-from timeanchor.facts.questions import QUESTION_TYPES
+from timeanchor.facts.question_types import QUESTION_TYPES
 from timeanchor.lm_eval.item import ANSWER_KEY, AnswerKey, TaskItem
 from timeanchor.lm_eval.matching import Matching
 from timeanchor.problems import ChoiceProblem

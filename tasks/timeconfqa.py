@@ -33,6 +33,7 @@ def timeconfqa(
     perturbation: str | list[str] | None = None,
     magnitude: float = 1.0,
     evidence: str = "conflicting",
+    columns: str | list[str] | dict[str, str] | None = None,
 ) -> Task:
     """Multiple-choice questions about real timelines, asked with falsely dated evidence.
 
@@ -47,9 +48,13 @@ def timeconfqa(
         magnitude: Scales how far a date may move. The paper tries 0.5, 1 and 2.
         evidence: conflicting (false dates), clean (true), updated (true, with invented later
             holders whom the question needs), or all (a third of each).
+        columns: Your headings in `facts`, as "person=Mayor,start=Sworn in". For a column that is
+            absent, "position==Mayor of Elmby" gives every row that value.
     """
     check_command_line(timeconfqa)
-    built = build_items(facts, items, n, seed, question_type, perturbation, magnitude, evidence)
+    built = build_items(
+        facts, items, n, seed, question_type, perturbation, magnitude, evidence, columns=columns
+    )
     for note in built.notes:
         logger.warning(note)
     return Task(

@@ -2,25 +2,25 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product
-from typing import Literal, NamedTuple
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from timeanchor.errors import InputError, whole_number
 from timeanchor.facts.matching import respell
-from timeanchor.facts.periods import period_of
-from timeanchor.facts.timeline import Term
-from timeanchor.facts.years import LAST_YEAR
+from timeanchor.facts.timeline import STORED_OPEN_END, Claim, Term
 
 Kind = Literal["time_span_mismatch", "holder_mismatch", "sequence_violation", "overlap_violation"]
 Tenure = tuple[str, int, int | None]
 """A holder, a start year, and an end year or None if the term goes on."""
+Pair = tuple[Claim, Claim]
+T = TypeVar("T", Term, Claim)
 
 
-class Conflict(NamedTuple):
+class Conflict(NamedTuple, Generic[T]):
     """One disagreement, with each side's terms. Names are spelt as in the evidence."""
 
     kind: Kind
-    remembered: tuple[Term, ...]
-    evidence: tuple[Term, ...]
+    remembered: tuple[T, ...]
+    evidence: tuple[T, ...]
     severity: float
     """From 0 to 1."""
 
@@ -38,7 +38,7 @@ def find_conflicts(
     *,
     tolerance: int = 0,
     aliases: Mapping[str, str] | None = None,
-) -> list[Conflict]:
+) -> list[Conflict[Term]]:
     """The conflicts between two timelines, most severe first.
 
     Years are inclusive, and neighbours may share a hand-over year. What only one side mentions is
@@ -52,11 +52,20 @@ def find_conflicts(
         aliases: Names that spelling cannot connect, as `{"Lula": "Luiz Inácio da Silva"}`.
     """
     whole_number("tolerance", tolerance, least=0)
-    theirs = _terms("evidence", evidence)
-    ours = align(_terms("remembered", remembered), theirs, aliases)
-    pairs = pair_up(ours, theirs)
+    theirs, ours = _claims("evidence", evidence), _claims("remembered", remembered)
+    return [
+        Conflict(kind, tuple(map(Claim.as_term, mine)), tuple(map(Claim.as_term, shown)), severity)
+        for kind, mine, shown, severity in compare(align(ours, theirs, aliases), theirs, tolerance)
+    ]
+
+
+def compare(
+    ours: Sequence[Claim], theirs: Sequence[Claim], tolerance: int = 0
+) -> list[Conflict[Claim]]:
+    """`find_conflicts`, for claims whose names `align` has matched."""
+    pairs = _pair_up(ours, theirs)
     found = [
-        Conflict("time_span_mismatch", (mine,), (shown,), 1 - shared_share(mine, shown))
+        Conflict("time_span_mismatch", (mine,), (shown,), 1 - _share_in_common(mine, shown))
         for mine, shown in pairs
         if not agree(mine, shown, tolerance)
     ]
@@ -67,16 +76,26 @@ def find_conflicts(
 
 
 def align(
-    terms: Sequence[Term], others: Sequence[Term], aliases: Mapping[str, str] | None = None
-) -> list[Term]:
-    """`terms` without repeats, and with their holders spelt as in `others`."""
-    names = respell((t.holder for t in terms), (t.holder for t in others), aliases)
-    return list(dict.fromkeys(term._replace(holder=names[term.holder]) for term in terms))
+    claims: Sequence[Claim], others: Sequence[Claim], aliases: Mapping[str, str] | None = None
+) -> list[Claim]:
+    """`claims` without repeats, and with their holders spelt as in `others`."""
+    names = respell((c.holder for c in claims), (c.holder for c in others), aliases)
+    return list(dict.fromkeys(claim._replace(holder=names[claim.holder]) for claim in claims))
 
 
-def pair_up(ours: Sequence[Term], theirs: Sequence[Term]) -> list[tuple[Term, Term]]:
-    """Each holder's terms on one side with those on the other, the closest first and each once."""
-    pairs: list[tuple[Term, Term]] = []
+def agree(one: Claim, other: Claim, tolerance: int = 0) -> bool:
+    """Whether two claims have the same years, whoever holds them."""
+    return _distance(one, other) <= tolerance
+
+
+def _distance(one: Claim, other: Claim) -> int:
+    ends = 0 if one.end is None or other.end is None else abs(one.end - other.end)
+    return max(abs(one.start - other.start), ends)
+
+
+def _pair_up(ours: Sequence[Claim], theirs: Sequence[Claim]) -> list[Pair]:
+    """Match each holder's claims across the sides, the closest first and each once."""
+    pairs: list[Pair] = []
     possible = ((a, b) for a, b in product(ours, theirs) if a.holder == b.holder)
     for mine, shown in sorted(possible, key=lambda pair: (_distance(*pair), sorted(pair))):
         if not any(mine == a or shown == b for a, b in pairs):
@@ -84,43 +103,30 @@ def pair_up(ours: Sequence[Term], theirs: Sequence[Term]) -> list[tuple[Term, Te
     return pairs
 
 
-def agree(one: Term, other: Term, tolerance: int = 0) -> bool:
-    """Whether two terms have the same years, whoever holds them."""
-    return _distance(one, other) <= tolerance
+def _share_in_common(one: Claim, other: Claim) -> float:
+    """The share of their years that both have. An open claim is taken to end with the other."""
+    # Two open claims have no length of their own, so they are measured as they are stored.
+    last = next((claim.end for claim in (one, other) if claim.end is not None), STORED_OPEN_END)
+    a, b = (claim.as_term(open_end=max(claim.start, last)) for claim in (one, other))
+    shared = min(a.end, b.end) - max(a.start, b.start) + 1
+    return max(shared, 0) / (max(a.end, b.end) - min(a.start, b.start) + 1)
 
 
-def shared_share(one: Term, other: Term) -> float:
-    """The share of their years that two terms have in common."""
-    one, other = _closed(one, other), _closed(other, one)
-    shared = min(one.end, other.end) - max(one.start, other.start) + 1
-    return max(shared, 0) / (max(one.end, other.end) - min(one.start, other.start) + 1)
-
-
-def _closed(term: Term, other: Term) -> Term:
-    """An open term may have ended when the other side says."""
-    return term._replace(end=max(term.start, other.end)) if term.end == LAST_YEAR else term
-
-
-def _distance(one: Term, other: Term) -> int:
-    ends = 0 if LAST_YEAR in (one.end, other.end) else abs(one.end - other.end)
-    return max(abs(one.start - other.start), ends)
-
-
-def _order_conflicts(pairs: Sequence[tuple[Term, Term]], tolerance: int) -> Iterator[Conflict]:
-    for (a, shown_a), (b, shown_b) in combinations(sorted(pairs, key=lambda p: p[0][1:]), 2):
+def _order_conflicts(pairs: Sequence[Pair], tolerance: int) -> Iterator[Conflict[Claim]]:
+    for (a, shown_a), (b, shown_b) in combinations(sorted(pairs, key=lambda p: p[0].period), 2):
         unmoved = agree(a, shown_a, tolerance) and agree(b, shown_b, tolerance)
         if unmoved or not a.precedes(b) or b.precedes(a):
             continue
         if shown_b.precedes(shown_a) and not shown_a.precedes(shown_b):
             yield Conflict("sequence_violation", (a, b), (shown_b, shown_a), 1.0)
-        elif shown_a.overlaps(shown_b) and LAST_YEAR not in (shown_a.end, shown_b.end):
-            severity = shared_share(shown_a, shown_b)
+        elif shown_a.overlaps(shown_b) and None not in (shown_a.end, shown_b.end):
+            severity = _share_in_common(shown_a, shown_b)
             yield Conflict("overlap_violation", (a, b), (shown_a, shown_b), severity)
 
 
 def _holder_conflicts(
-    ours: Sequence[Term], theirs: Sequence[Term], pairs: Sequence[tuple[Term, Term]], tolerance: int
-) -> Iterator[Conflict]:
+    ours: Sequence[Claim], theirs: Sequence[Claim], pairs: Sequence[Pair], tolerance: int
+) -> Iterator[Conflict[Claim]]:
     """Years that the two sides give to holders whom the other side lacks."""
     # Where either side shows two holders at once, a second name contradicts nothing.
     if any(a.overlaps(b) for side in (ours, theirs) for a, b in combinations(side, 2)):
@@ -130,27 +136,27 @@ def _holder_conflicts(
         both_paired = mine in mine_paired and shown in shown_paired
         if both_paired or mine.holder == shown.holder:
             continue
-        # An open term is only known to cover its first year.
-        a, b = (t._replace(end=t.start) if t.end == LAST_YEAR else t for t in (mine, shown))
-        if (a.overlaps(b) and min(a.end - b.start, b.end - a.start) > tolerance) or (
-            a[1:] == b[1:] and a.start < a.end
-        ):
-            yield Conflict("holder_mismatch", (mine,), (shown,), shared_share(a, b))
+        # An open claim is only known to cover its first year.
+        a, b = (claim.as_term(open_end=claim.start) for claim in (mine, shown))
+        if min(a.end - b.start, b.end - a.start) > tolerance or (a[1:] == b[1:] and a.overlaps(b)):
+            severity = _share_in_common(Claim.from_years(*a), Claim.from_years(*b))
+            yield Conflict("holder_mismatch", (mine,), (shown,), severity)
 
 
-def _terms(side: str, spells: Iterable[Tenure]) -> list[Term]:
-    terms = []
-    for spell in spells:
-        match spell:
+def _claims(side: str, tenures: Iterable[Tenure]) -> list[Claim]:
+    claims = []
+    for tenure in tenures:
+        match tenure:
             case (str(holder), int(start), int() | None as end) if end is None or start <= end:
-                terms.append(Term(holder, start, LAST_YEAR if end is None else end))
+                claims.append(Claim.from_years(holder, start, end))
             case _:
                 raise InputError(
-                    f"{side} holds {spell!r}. Give (holder, start, end), with whole years in "
+                    f"{side} holds {tenure!r}. Give (holder, start, end), with whole years in "
                     "order, and None for an open end."
                 )
-    return list(dict.fromkeys(terms))
+    return list(dict.fromkeys(claims))
 
 
-def _worded(term: Term) -> str:
-    return f"{term.holder} {period_of(term)}"
+def _worded(term: Term | Claim) -> str:
+    claim = Claim.from_years(*term) if isinstance(term, Term) else term
+    return f"{claim.holder} {claim.worded_years}"

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from timeanchor.conflicts.compare import Conflict, agree, find_conflicts
+from timeanchor.conflicts.compare import Conflict, agree, compare
 from timeanchor.conflicts.query import Query, supported
 from timeanchor.facts.matching import respell
-from timeanchor.facts.timeline import Term
+from timeanchor.facts.timeline import Claim
 
 # The other kinds follow from these two.
 DISPUTES = ("time_span_mismatch", "holder_mismatch")
@@ -17,42 +17,42 @@ SLACK = 1
 
 
 class Decision(NamedTuple):
-    conflicts: list[Conflict]
-    overruled: list[Term]
+    conflicts: list[Conflict[Claim]]
+    overruled: list[Claim]
     """The remembered terms that lost to the evidence."""
-    corrected: list[Term]
+    corrected: list[Claim]
     """The timeline that the answer follows from."""
     letter: str | None
 
 
 def decide(
     query: Query,
-    remembered: Sequence[Term],
-    evidence: Sequence[Term],
+    remembered: Sequence[Claim],
+    evidence: Sequence[Claim],
     options: Mapping[str, str],
     weigh: bool,
 ) -> Decision:
-    """Correct the evidence by memory, and answer from the result."""
-    conflicts = find_conflicts(remembered, evidence)
+    """Correct the evidence by memory, whose names `align` has matched, and answer from that."""
+    conflicts = compare(remembered, evidence)
     disputes = [(c.remembered[0], c.evidence[0]) for c in conflicts if c.kind in DISPUTES]
-    sound = _chained(evidence) if weigh else set()
+    sound = _orderly(evidence) if weigh else set()
     overruled = [m for m, shown in disputes if shown in sound and not _is_borne_out(m, evidence)]
     refuted = {shown for mine, shown in disputes if mine not in overruled}
     standing = [term for term in evidence if term not in refuted]
     if refuted:
-        # Evidence that is wrong where it was checked cannot put an unchecked holder in the way.
+        # The evidence has proved wrong, so drop its holders that memory was not asked about.
         names = respell(options.values(), (term.holder for term in evidence))
         needed = {query.anchor, *names.values()}
         standing = [term for term in standing if term.holder in needed]
     kept = [term for term in remembered if term not in overruled]
     # Where the two agree but for an open end, the evidence knows when the term ended.
     kept = [t for t in kept if not any(t.holder == s.holder and agree(t, s) for s in standing)]
-    corrected = sorted([*kept, *standing], key=lambda term: term[1:])
+    corrected = sorted([*kept, *standing], key=lambda term: term.period)
     letter = choose(query, corrected, options)
     return Decision(conflicts, list(dict.fromkeys(overruled)), corrected, letter)
 
 
-def choose(query: Query, terms: Sequence[Term], options: Mapping[str, str]) -> str | None:
+def choose(query: Query, terms: Sequence[Claim], options: Mapping[str, str]) -> str | None:
     """The one option that follows from `terms`."""
     letters = supported(query, terms, options)
     if len(letters) > 1 and query.type in NEAREST:
@@ -61,15 +61,15 @@ def choose(query: Query, terms: Sequence[Term], options: Mapping[str, str]) -> s
     return letters[0] if len(letters) == 1 else None
 
 
-def _chained(evidence: Sequence[Term]) -> set[Term]:
-    """The terms in runs of three that hand over to each other, if no two terms overlap."""
+def _orderly(evidence: Sequence[Claim]) -> set[Claim]:
+    """The evidence that looks sound: runs of three with no gap, if no two terms overlap."""
     if any(a.overlaps(b) for a, b in combinations(evidence, 2)):
         return set()
-    terms = sorted(evidence, key=lambda term: term[1:])
+    terms = sorted(evidence, key=lambda term: term.period)
     runs = zip(terms, terms[1:], terms[2:], strict=False)
     return {term for a, b, c in runs if (a.end, b.end) == (b.start, c.start) for term in (a, b, c)}
 
 
-def _is_borne_out(term: Term, evidence: Sequence[Term]) -> bool:
+def _is_borne_out(term: Claim, evidence: Sequence[Claim]) -> bool:
     """Whether the evidence has these years too, for whomever. Invented years seldom match."""
     return any(agree(term, shown, SLACK) for shown in evidence)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from timeanchor.facts.matching import identify, named_in
-from timeanchor.facts.periods import split_years
-from timeanchor.facts.timeline import RELATIONS, Term
+from timeanchor.facts.timeline import RELATIONS, Claim
+from timeanchor.time.dates import Interval, Precision
+from timeanchor.time.parser import DatedLine, split_periods
 
 KNOWN_RELATION = re.compile(rf"[\s,:]+({'|'.join(RELATIONS.values())})[\s,:]+(?!of\b)", re.I)
 FIELD_BREAKS = (re.compile(r"\s*[|\t]\s*"), re.compile(r",\s+(?![JS]r\b)"))
@@ -20,11 +21,11 @@ class Statement(NamedTuple):
     subject: str
     relation: str
     object: str
-    periods: list[tuple[int, int]]
+    periods: list[Interval]
 
 
 class Evidence(NamedTuple):
-    terms: list[Term]
+    terms: list[Claim]
     topic: str = ""
     """What the terms are held of. Empty if the lines do not say."""
     relation: str = ""
@@ -49,7 +50,7 @@ def read_evidence(
         if periods and (fields := _fields(text)):
             statements.append(Statement(*fields, periods))
         elif periods and not _may_mislead(text, periods) and (holder := holder_of(text, known)):
-            loose += [Term(holder, *period) for period in periods]
+            loose += [Claim(holder, period) for period in periods]
         else:
             unread.append(line.strip())
     states = _states(statements)
@@ -69,6 +70,12 @@ def read_evidence(
     return Evidence(terms, topic, relation, is_subject, tuple(unread))
 
 
+def split_years(line: str) -> DatedLine:
+    """A line's text and periods. Claims are compared by their years, so months are dropped."""
+    text, periods = split_periods(line)
+    return DatedLine(text, [period.at(Precision.YEAR) for period in periods])
+
+
 def holder_of(text: str, known: Sequence[str]) -> str | None:
     """The holder that a name or a sentence is about. A sentence must name one who is `known`."""
     if not _is_sentence(text):
@@ -77,9 +84,9 @@ def holder_of(text: str, known: Sequence[str]) -> str | None:
     return named[0] if len(named) == 1 else None
 
 
-def _may_mislead(text: str, periods: Sequence[tuple[int, int]]) -> bool:
+def _may_mislead(text: str, periods: Sequence[Interval]) -> bool:
     """Whether this is a sentence that denies something, or that dates an event and not a term."""
-    is_event = any(start == end for start, end in periods)
+    is_event = any(period.start == period.end for period in periods)
     return _is_sentence(text) and (is_event or bool(DENIAL.search(text)))
 
 
@@ -99,10 +106,10 @@ def _fields(text: str) -> tuple[str, str, str] | None:
     return None
 
 
-def _states(statements: Sequence[Statement]) -> dict[tuple[str, str], list[Term]]:
+def _states(statements: Sequence[Statement]) -> dict[tuple[str, str], list[Claim]]:
     """Each line read both ways, since either end of it may be the holder."""
-    states: dict[tuple[str, str], list[Term]] = defaultdict(list)
+    states: dict[tuple[str, str], list[Claim]] = defaultdict(list)
     for subject, relation, object_, periods in statements:
         for topic, holder in ((object_, subject), (subject, object_)):
-            states[topic, relation] += [Term(holder, *period) for period in periods]
+            states[topic, relation] += [Claim(holder, period) for period in periods]
     return states

@@ -1,22 +1,22 @@
-"""All that follows the two replies: reading both sides, settling the query, and deciding."""
+"""The model-free half of `mtrace_fast`: from a label and recalled lines to a decision."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from timeanchor.conflicts.compare import align
 from timeanchor.conflicts.decision import Decision, decide
-from timeanchor.conflicts.evidence import Evidence, read_evidence
-from timeanchor.conflicts.labels import Label, settle
-from timeanchor.conflicts.memory import credit, read_memory
-from timeanchor.conflicts.query import Query
-from timeanchor.facts.periods import split_years
-from timeanchor.facts.timeline import Term
+from timeanchor.conflicts.evidence import Evidence, holder_of, read_evidence, split_years
+from timeanchor.conflicts.query import Label, Query, to_query
+from timeanchor.facts.matching import identify
+from timeanchor.facts.timeline import Claim
 from timeanchor.problems import ChoiceProblem
+
+NAMELESS = ""
 
 
 class Resolution(NamedTuple):
     evidence: Evidence
-    remembered: list[Term]
+    remembered: list[Claim]
     query: Query | None
     decision: Decision | None
     """None if there is no query."""
@@ -28,10 +28,29 @@ def resolve(
     options = problem.candidates
     names = [split_years(line).text for line in recalled]
     evidence = read_evidence(problem.evidence, problem.question, list(options.values()), names)
-    remembered = read_memory(recalled, evidence, list(options.values()))
-    holders = [term.holder for term in (*evidence.terms, *credit(remembered, None))]
-    query = settle(label, problem, list(dict.fromkeys(holders)))
+    remembered = _read_memory(recalled, evidence, list(options.values()))
+    holders = [term.holder for term in (*evidence.terms, *_credit(remembered, None))]
+    query = to_query(label, problem, list(dict.fromkeys(holders)))
     asked_about = query.anchor if query and query.type == "simple_time" else None
-    remembered = align(credit(remembered, asked_about), evidence.terms)
+    remembered = align(_credit(remembered, asked_about), evidence.terms)
     decision = decide(query, remembered, evidence.terms, options, weigh) if query else None
     return Resolution(evidence, remembered, query, decision)
+
+
+def _read_memory(lines: Sequence[str], evidence: Evidence, options: Sequence[str]) -> list[Claim]:
+    """The terms, spelt as in the evidence. Years with no holder, or the topic's, are `NAMELESS`."""
+    holders = [term.holder for term in evidence.terms]
+    terms = []
+    for text, periods in map(split_years, lines):
+        holder = holder_of(text, [*holders, *options]) or NAMELESS
+        is_topic = identify(holder, [evidence.topic, *holders]) == evidence.topic
+        terms += [Claim(NAMELESS if is_topic else holder, period) for period in periods]
+    return align(terms, evidence.terms)
+
+
+def _credit(terms: Sequence[Claim], holder: str | None) -> list[Claim]:
+    """Give nameless years to `holder` if it has none of its own, and otherwise drop them."""
+    named = [term for term in terms if term.holder != NAMELESS]
+    if holder is None or any(term.holder == holder for term in named):
+        return named
+    return [term._replace(holder=term.holder or holder) for term in terms]

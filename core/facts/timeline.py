@@ -1,4 +1,4 @@
-"""States and their timelines. Years are inclusive."""
+"""Who held what when: terms, and the timeline of a state such as an office. Years are inclusive."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,6 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from timeanchor.time.dates import Date, Interval
+
+STORED_OPEN_END = 2100
+"""How logs and the results of `find_conflicts` write an open end."""
 RELATIONS = {
     "P6": "head of government",
     "P39": "position held",
@@ -16,7 +20,7 @@ RELATIONS = {
 
 
 class Term(NamedTuple):
-    """One unbroken spell of one holder."""
+    """One holder's unbroken run of years, as items and logs store it."""
 
     holder: str
     start: int
@@ -26,12 +30,51 @@ class Term(NamedTuple):
     def years(self) -> range:
         return range(self.start, self.end + 1)
 
+    def covers(self, year: int) -> bool:
+        return self.start <= year <= self.end
+
     def precedes(self, other: "Term") -> bool:
         return self.end <= other.start
 
     def overlaps(self, other: "Term") -> bool:
         """Whether the two share more than a hand-over year."""
         return self.start < other.end and other.start < self.end
+
+
+class Claim(NamedTuple):
+    """What memory or evidence says of one holder. Unlike a `Term`, it may have an open end."""
+
+    holder: str
+    period: Interval
+
+    @classmethod
+    def from_years(cls, holder: str, start: int, end: int | None) -> "Claim":
+        last = None if end is None or end == STORED_OPEN_END else Date(end)
+        return cls(holder, Interval(Date(start), last))
+
+    @property
+    def start(self) -> int:
+        return self.period.start.year
+
+    @property
+    def end(self) -> int | None:
+        return self.period.end.year if self.period.end else None
+
+    @property
+    def worded_years(self) -> str:
+        return f"{self.start}-{'present' if self.end is None else self.end}"
+
+    def as_term(self, open_end: int = STORED_OPEN_END) -> Term:
+        return Term(self.holder, self.start, open_end if self.end is None else self.end)
+
+    def covers(self, year: int) -> bool:
+        return self.period.covers(Date(year))
+
+    def precedes(self, other: "Claim") -> bool:
+        return self.period.precedes(other.period)
+
+    def overlaps(self, other: "Claim") -> bool:
+        return self.period.overlaps(other.period)
 
 
 class StateType(NamedTuple):
@@ -91,7 +134,7 @@ class Timeline:
 
     @cached_property
     def _crossed(self) -> frozenset[int]:
-        """Years whose last day some term runs past."""
+        """The years at whose end someone is known to hold the state."""
         return frozenset(year for term in self.terms for year in range(term.start, term.end))
 
     @cached_property
@@ -114,7 +157,7 @@ class Timeline:
         return [y for y in term.years if term.start < y < term.end or self._edges[y] == 1]
 
     def accounts_for(self, year: int) -> bool:
-        """Whether no missing term can hide in this year."""
+        """Whether the table can lack no holder of this year."""
         return not self.type.gaps_are_holes or (year - 1 in self._crossed and year in self._crossed)
 
     def has_hole(self, start: int, end: int) -> bool:

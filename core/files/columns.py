@@ -1,11 +1,16 @@
 """The columns that a kind of file has, and finding them in a header."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from timeanchor.errors import InputError
 from timeanchor.names import words
+
+PLAIN_QUESTIONS = (
+    " To ask a file's own questions as they stand, describe it in a YAML task "
+    "(docs/yaml-tasks.md), and run that with the task yaml_task."
+)
 
 
 @lru_cache(maxsize=4096)
@@ -21,34 +26,69 @@ class Columns:
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Other headings for a column, which count where its own is absent."""
     noun: str = "rows"
+    hint: str = ""
+    """Ends the message that refuses a header."""
+    prefer_labels: bool = False
+    """Read `personLabel` in place of `person`, which in Wikidata's exports holds an id."""
+    fixed: Mapping[str, str] = field(default_factory=dict)
+    """The value of a column that the file lacks."""
+    chosen: Mapping[str, str] = field(default_factory=dict)
+    """The headings that the user gave. No other counts for those columns."""
 
-    @cached_property
-    def _spellings(self) -> dict[str, tuple[str, set[str]]]:
-        return {
-            name: (spelling(name), set(map(spelling, self.aliases.get(name, ()))))
-            for name in (*self.required, *self.optional)
-        }
+    def mapped(self, headings: Mapping[str, str]) -> "Columns":
+        """These columns under the user's headings. "=text" gives every row that text."""
+        fixed = {name: text[1:].strip() for name, text in headings.items() if text[0] == "="}
+        chosen = {name: text for name, text in headings.items() if name not in fixed}
+        return replace(
+            self,
+            required=[
+                name for name in dict.fromkeys([*self.required, *chosen]) if name not in fixed
+            ],
+            optional=[name for name in self.optional if name not in headings],
+            fixed={**self.fixed, **fixed},
+            chosen=chosen,
+        )
 
     def missing(self, header: Iterable[str]) -> list[str]:
-        present = {spelling(heading[:100]) for heading in header}
-        return [
-            name
-            for name in self.required
-            if present.isdisjoint([self._spellings[name][0], *self._spellings[name][1]])
-        ]
+        places = self._places(header)
+        return [name for name in self.required if not places[name]]
 
     def locate(self, header: Sequence[str], where: str) -> dict[str, int]:
         """The position of each column that `header` has."""
-        spelled = [spelling(heading[:100]) for heading in header]
-        found = {}
-        for name, (own, others) in self._spellings.items():
-            wanted = {own} if own in spelled else others
-            places = [index for index, heading in enumerate(spelled) if heading in wanted]
+        found = {name: places for name, places in self._places(header).items() if places}
+        for name, places in found.items():
             if len(places) > 1:
                 first, second = (header[index].strip() for index in places[:2])
                 raise InputError(
-                    f"{where}: two columns are named {name!r} ({first!r} and {second!r}). Keep one."
+                    f"{where}: two columns are named {name!r} ({first!r} and {second!r}). "
+                    f"Keep one.{self.hint}"
                 )
-            if places:
-                found[name] = places[0]
+        return {name: places[0] for name, places in found.items()}
+
+    def advice(self, header: Sequence[str]) -> str:
+        """What else to try with a header that lacks some of the columns."""
+        missing = self.missing(header)
+        if absent := [self.chosen[name] for name in missing if name in self.chosen]:
+            return f" No heading is {absent[0]!r}, which `columns` names."
+        has_questions = "question" in words(" ".join(header))
+        return PLAIN_QUESTIONS if has_questions and len(missing) > 1 else self.hint
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[set[str]]]:
+        """Each column's headings, in groups from the most preferred."""
+        taken = set(map(spelling, self.chosen.values()))
+        found = {}
+        for name in (*self.required, *self.optional):
+            groups = [{spelling(name)}, set(map(spelling, self.aliases.get(name, ())))]
+            if self.prefer_labels:
+                groups.insert(0, {f"{heading}label" for heading in groups[0] | groups[1]})
+            found[name] = [group - taken for group in groups]
+        return found | {name: [{spelling(heading)}] for name, heading in self.chosen.items()}
+
+    def _places(self, header: Iterable[str]) -> dict[str, list[int]]:
+        spelled = [spelling(heading[:100]) for heading in header]
+        found = {}
+        for name, groups in self._spellings.items():
+            wanted = next((group for group in groups if not group.isdisjoint(spelled)), ())
+            found[name] = [index for index, heading in enumerate(spelled) if heading in wanted]
         return found

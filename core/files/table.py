@@ -151,7 +151,7 @@ def _choose(
         found = f"The nearest, {shown!r}, lacks {', '.join(missing)}"
     raise InputError(
         f"{path} has no header row naming the columns {', '.join(kind.required)}. {found}. "
-        "Add or rename them; in JSON they are each object's keys."
+        f"Add or rename them; in JSON they are each object's keys.{kind.advice(header)}"
     )
 
 

@@ -11,7 +11,7 @@ from timeanchor.experiments.report.document import Cell, Row, Table
 from timeanchor.experiments.report.logs import Record
 from timeanchor.experiments.report.measures import average, estimate, over_repeats, where
 from timeanchor.experiments.report.tables import INTERVALS, Column, arm_table, for_keys
-from timeanchor.facts.questions import QUESTION_TYPES
+from timeanchor.facts.question_types import QUESTION_TYPES
 from timeanchor.scheduling.logistics.rules import LEVELS
 
 Measure = Callable[[list[Record], str], Cell | None]

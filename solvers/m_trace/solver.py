@@ -8,8 +8,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span, store_as, warn_once
 
 from timeanchor.errors import InputError, flag
-from timeanchor.facts.timeline import Term
-from timeanchor.facts.years import LAST_YEAR
+from timeanchor.facts.timeline import STORED_OPEN_END, Term
 from timeanchor.problems import list_options
 from timeanchor.replies.choice import read_choice
 from timeanchor.runtime.agent_group import AgentGroup
@@ -172,7 +171,7 @@ def _record(report: ConflictReport, agents: Agents) -> None:
     transcript().info(view, source="Conflict report")
     segments = report.internal_timeline.timeline if report.internal_timeline else []
     check.remembered = [
-        Term(s.holder, max(s.start_year, 0), min(s.end_year or LAST_YEAR, LAST_YEAR))
+        Term(s.holder, max(s.start_year, 0), min(s.end_year or STORED_OPEN_END, STORED_OPEN_END))
         for s in segments
     ]
     check.memory_supports = report.option_analysis.internal_view

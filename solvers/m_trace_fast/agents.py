@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser
 
-from timeanchor.conflicts.labels import Label, read_label
+from timeanchor.conflicts.query import Label, read_label
 from timeanchor.facts.matching import named_in
-from timeanchor.facts.periods import is_time, split_years
 from timeanchor.problems import ChoiceProblem
 from timeanchor.runtime.calls import call_model, reply_text, was_cut_off
 from timeanchor.runtime.prompts import PLACEHOLDER, Prompts
+from timeanchor.time.parser import is_time, split_periods
 
 TURN_BREAK = re.compile(r"^---[ \t]*$", re.M)
 # A new line, or the end of one entry in "Al Ash (1950-1956); Ed Elm (1956-1961)".
@@ -40,7 +40,7 @@ async def recall(problem: ChoiceProblem, label: Label | None, prompts: Prompts) 
     listed = "\n" + prompts("names", names="; ".join(sorted(set(names)))) if names else ""
     reply = await _converse(prompts, "recall", question=problem.question, names=listed)
     lines = list(dict.fromkeys(filter(str.strip, ENTRY_BREAK.split(reply))))[:MOST_LINES]
-    dated = [line for line in lines if split_years(line).periods]
+    dated = [line for line in lines if split_periods(line).periods]
     return Recollection(dated, bool(dated) or "unknown" in reply.lower())
 
 

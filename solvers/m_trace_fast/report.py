@@ -6,17 +6,16 @@ from timeanchor.conflicts.compare import Conflict
 from timeanchor.conflicts.decision import choose
 from timeanchor.conflicts.evidence import Evidence
 from timeanchor.conflicts.query import Query
-from timeanchor.facts.timeline import Term
-from timeanchor.facts.years import LAST_YEAR
+from timeanchor.facts.timeline import Claim
 from timeanchor.solvers.m_trace import forms
 from timeanchor.solvers.m_trace.report import ConflictReport, OptionAnalysis
 
 
 def fill_report(
     query: Query,
-    remembered: Sequence[Term],
+    remembered: Sequence[Claim],
     evidence: Evidence,
-    conflicts: Sequence[Conflict],
+    conflicts: Sequence[Conflict[Claim]],
     options: Mapping[str, str],
 ) -> ConflictReport:
     """The report has no instruction, since no model reads it."""
@@ -24,7 +23,7 @@ def fill_report(
     internal = _facts("I", remembered, evidence)
     inner, outer = (choose(query, terms, options) for terms in (remembered, evidence.terms))
 
-    def entry(conflict: Conflict) -> forms.MergedConflict:
+    def entry(conflict: Conflict[Claim]) -> forms.MergedConflict:
         fact = external[conflict.evidence[0]]
         # What the evidence would support with this one conflict settled memory's way.
         rest = [term for term in evidence.terms if term not in conflict.evidence]
@@ -58,13 +57,13 @@ def fill_report(
     )
 
 
-def state_timeline(terms: Sequence[Term], evidence: Evidence) -> forms.StateTimeline:
+def state_timeline(terms: Sequence[Claim], evidence: Evidence) -> forms.StateTimeline:
     name = ", ".join(filter(None, [evidence.topic, evidence.relation])) or "the question's state"
-    segments = [forms.Segment(holder=t.holder, start_year=t.start, end_year=_end(t)) for t in terms]
+    segments = [forms.Segment(holder=t.holder, start_year=t.start, end_year=t.end) for t in terms]
     return forms.StateTimeline(state_name=name, timeline=segments)
 
 
-def _facts(prefix: str, terms: Sequence[Term], evidence: Evidence) -> dict[Term, forms.Fact]:
+def _facts(prefix: str, terms: Sequence[Claim], evidence: Evidence) -> dict[Claim, forms.Fact]:
     facts = {}
     for number, term in enumerate(terms, start=1):
         subject, object_ = evidence.topic, term.holder
@@ -75,21 +74,19 @@ def _facts(prefix: str, terms: Sequence[Term], evidence: Evidence) -> dict[Term,
             subject=subject,
             relation=evidence.relation,
             object=object_,
-            years=forms.Span(start=term.start, end=_end(term)),
+            years=forms.Span(start=term.start, end=term.end),
         )
     return facts
 
 
-def _side(terms: Sequence[Term], facts: Mapping[Term, forms.Fact]) -> forms.Side:
-    years = forms.Span(start=min(t.start for t in terms), end=_end(max(terms, key=lambda t: t.end)))
+def _side(terms: Sequence[Claim], facts: Mapping[Claim, forms.Fact]) -> forms.Side:
+    ends = [term.end for term in terms if term.end is not None]
+    end = max(ends) if len(ends) == len(terms) else None
+    years = forms.Span(start=min(term.start for term in terms), end=end)
     return forms.Side(fact_ids=[facts[term].id for term in terms], years=years)
 
 
-def _is_anchor(term: Term, query: Query) -> bool:
+def _is_anchor(term: Claim, query: Query) -> bool:
     if query.type == "simple_entity":
-        return int(query.anchor) in term.years
+        return term.covers(int(query.anchor))
     return term.holder == query.anchor
-
-
-def _end(term: Term) -> int | None:
-    return None if term.end == LAST_YEAR else term.end

@@ -85,7 +85,7 @@ def _record(result: Resolution, problem: ChoiceProblem) -> None:
     transcript().info(report_view(report, [], problem), source="Conflict report")
     transcript().info(views.verdict_view(query, decision, problem), source="Verdict")
     check = store_as(MemoryCheck)
-    check.remembered = remembered
+    check.remembered = [claim.as_term() for claim in remembered]
     check.memory_supports = report.option_analysis.internal_view
     check.disputed = [t.holder for conflict in decision.conflicts for t in conflict.evidence]
     check.reported = True

@@ -53,6 +53,7 @@ def test_only_facts_that_all_recall_at_every_temperature_are_kept(build, tmp_pat
     [
         ("**Answer:** {start}–{short}", 8),
         ("<a>from {start} to {end}</a>", 8),
+        ("ANSWER: May {start} - June {end}", 8),
         ("ANSWER: 1900-1901, {start}-{end}", 0),
         ("ANSWER: {start}", 0),
         ("<think>ANSWER: {start}-{end}", 0),

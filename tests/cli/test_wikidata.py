@@ -13,7 +13,7 @@ from support.helpers import PREMIERS
 from support.wikidata import NO_VALUE, SOME_VALUE, QueryService, Reply
 from timeanchor.cli.main import main
 from timeanchor.datasets.timeconfqa.dataset import build_items
-from timeanchor.facts.table import BUNDLED_FACTS, load_facts
+from timeanchor.facts.loader import BUNDLED_FACTS, load_facts
 from timeanchor.facts.timeline import STATE_TYPES
 from timeanchor.facts.wikidata import service as client
 

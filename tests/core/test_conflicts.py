@@ -116,3 +116,10 @@ def test_exactly_the_moved_terms_are_mismatched_in_any_order(shifts, order):
     assert {c.evidence[0] for c in found if c.kind == SPAN} == set(moved) - set(PREMIERS)
     assert all(set(c.evidence) - set(PREMIERS) and 0 < c.severity <= 1 for c in found)
     assert [c.severity for c in found] == sorted((c.severity for c in found), reverse=True)
+
+
+def test_an_open_end_is_given_as_2100_and_taken_back():
+    (conflict,) = find_conflicts([("Ash", 1990, None)], [("Ash", 1995, None)])
+    assert conflict[1:] == ((("Ash", 1990, 2100),), (("Ash", 1995, 2100),), 0.05)
+    assert "Ash 1990-present" in conflict.summary
+    assert find_conflicts(conflict.remembered, [("Ash", 1990, 1999)]) == []

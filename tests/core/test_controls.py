@@ -11,7 +11,7 @@ from timeanchor import InputError
 from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.datasets.timeconfqa.item_file import write_items
 from timeanchor.datasets.timeconfqa.options import surroundings
-from timeanchor.facts.table import BUNDLED_FACTS, load_facts
+from timeanchor.facts.loader import BUNDLED_FACTS, load_facts
 from timeanchor.scorers.records import item_metadata
 from timeanchor.scorers.references import conflict_references
 

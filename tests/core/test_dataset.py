@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support.helpers import HEADER, PREMIERS, premier_rows, reference_data
 from timeanchor import InputError
 from timeanchor.datasets.timeconfqa.dataset import build_items
-from timeanchor.facts.questions import clear_neighbour
-from timeanchor.facts.table import BUNDLED_FACTS, load_facts
+from timeanchor.facts.loader import BUNDLED_FACTS, load_facts
+from timeanchor.facts.question_types import clear_neighbour
 from timeanchor.facts.timeline import STATE_TYPES, Term, Timeline
 
 TYPES = {

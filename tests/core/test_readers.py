@@ -6,7 +6,7 @@ from support.helpers import AUTHORS_ITEM, HEADER, PREMIERS, premier_rows, write_
 from timeanchor import InputError
 from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.datasets.timeconfqa.item_file import read_items, write_items
-from timeanchor.facts.table import load_facts
+from timeanchor.facts.loader import load_facts
 
 
 def facts(tmp_path, text, encoding="utf-8"):

@@ -3,13 +3,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from timeanchor.conflicts.evidence import read_evidence
-from timeanchor.facts.years import LAST_YEAR
+from timeanchor.facts.timeline import Term
+from timeanchor.time.dates import LAST_YEAR
 
 QUESTION = "When was Betsy Drake married to Cary Grant?"
 
 
 def read(evidence, question=QUESTION, options=()):
-    return read_evidence(evidence, question, options, remembered=["Betsy Drake"])
+    reading = read_evidence(evidence, question, options, remembered=["Betsy Drake"])
+    return reading._replace(terms=[Term(c.holder, c.start, c.end) for c in reading.terms])
 
 
 @pytest.mark.parametrize(
@@ -42,8 +44,8 @@ def test_a_fact_is_read_however_it_is_spelt(line):
         ("1860 Munich (1998-02)", [("1860 Munich", 1998, 2002)]),
         ("Theresa May 2016-2019", [("Theresa May", 2016, 2019)]),
         ("Tiberius: 14-37", [("Tiberius", 14, 37)]),
-        ("Al Ash (2020-present)", [("Al Ash", 2020, LAST_YEAR)]),
-        ("Al Ash, since 2020", [("Al Ash", 2020, LAST_YEAR)]),
+        ("Al Ash (2020-present)", [("Al Ash", 2020, None)]),
+        ("Al Ash, since 2020", [("Al Ash", 2020, None)]),
         ("Al Ash (1885-1889 and 1893-1897)", [("Al Ash", 1885, 1889), ("Al Ash", 1893, 1897)]),
     ],
 )
@@ -85,11 +87,11 @@ def test_every_built_item_is_read_back_exactly(default_items):
     for item in default_items[:300]:
         problem = item.problem
         reading = read_evidence(problem.evidence, problem.question, [*problem.candidates.values()])
-        assert reading.terms == item.disturbed_timeline
+        assert [claim.as_term() for claim in reading.terms] == item.disturbed_timeline
 
 
 @settings(max_examples=100)
 @given(st.lists(st.sampled_from([*"|,-:()\t\n ", "1950", "19", "to", "May", "Al Ash", "spouse"])))
 def test_any_text_gives_possible_terms_or_none(pieces):
     for holder, start, end in read(" ".join(pieces)).terms:
-        assert holder and 0 < start <= end <= LAST_YEAR
+        assert holder and 0 < start <= (end or start) <= LAST_YEAR

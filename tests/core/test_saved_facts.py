@@ -13,11 +13,11 @@ from support.saving import STYLES, save, workbook
 from timeanchor import InputError
 from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.datasets.timeconfqa.recall import probe_for
-from timeanchor.facts.questions import QUESTION_TYPES
-from timeanchor.facts.table import load_facts
-from timeanchor.facts.years import read_year
+from timeanchor.facts.loader import load_facts
+from timeanchor.facts.question_types import QUESTION_TYPES
 from timeanchor.files import records, text
 from timeanchor.files import workbook as workbook_file
+from timeanchor.time.parser import parse_date
 
 COLUMNS = HEADER.split()
 DATES = (
@@ -62,7 +62,7 @@ def test_facts_read_the_same_however_they_were_saved(
 
 @given(st.dates(datetime.date(1000, 1, 1), datetime.date(2100, 1, 1)), st.sampled_from(DATES))
 def test_every_date_gives_its_year(date, spelling):
-    assert read_year(date.strftime(spelling).strip()) == date.year
+    assert parse_date(date.strftime(spelling).strip()).year == date.year
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_every_date_gives_its_year(date, spelling):
     ],
 )
 def test_an_uncertain_year_is_not_guessed(cell):
-    assert read_year(cell) is None
+    assert parse_date(cell) is None
 
 
 @settings(max_examples=200)

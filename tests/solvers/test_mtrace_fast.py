@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from support.helpers import AUTHORS_ITEM, PREMIERS, calls, flags, outcome
 from support.scripted import Cut, Script
 from timeanchor import InputError
-from timeanchor.conflicts.labels import Label
+from timeanchor.conflicts.query import Label
 from timeanchor.conflicts.resolution import resolve
 from timeanchor.datasets.timeconfqa.dataset import build_items
-from timeanchor.facts.questions import QUESTION_TYPES
+from timeanchor.facts.question_types import QUESTION_TYPES
 from timeanchor.problems import ChoiceProblem
 from timeanchor.runtime.traces import CallTrace
 from timeanchor.solvers import closed_book, direct, mtrace, mtrace_fast

@@ -13,23 +13,18 @@ from timeanchor.datasets.timeconfqa.generate import (
     MOST_BARREN_FACTS,
     MOST_EVIDENCE_LINES,
     can_ask,
+    window,
     word_item,
 )
 from timeanchor.datasets.timeconfqa.invention import MOST_INVENTED, sequel
 from timeanchor.datasets.timeconfqa.item import UNDISTURBED, ConflictItem
-from timeanchor.datasets.timeconfqa.options import around, in_year
+from timeanchor.datasets.timeconfqa.options import Question, around, in_year
 from timeanchor.facts.timeline import Term, Timeline
 from timeanchor.seeding import SeededRandom, digest
 
 MOST_REAL_LINES = MOST_EVIDENCE_LINES - MOST_INVENTED
 TRIOS_PER_FACT = 2
 TRIES = 40
-
-
-class Candidate(NamedTuple):
-    anchor: str
-    options: tuple[str, ...]
-    """The first follows from the evidence."""
 
 
 class Trio(NamedTuple):
@@ -71,58 +66,38 @@ def _trios_of(timeline: Timeline, question_type: str, seed: int) -> Iterator[Tri
     rng = SeededRandom(seed, "trios", question_type, timeline.name)
     asked: set[tuple[str, frozenset[str]]] = set()
     for index in rng.shuffled(range(len(timeline.terms))) * TRIOS_PER_FACT:
-        first = index - rng.between(2, MOST_REAL_LINES - 3)
-        first = max(0, min(first, len(timeline.terms) - MOST_REAL_LINES))
-        real = timeline.terms[first : first + MOST_REAL_LINES]
+        real = window(timeline, index, MOST_REAL_LINES, rng)
         clean = _pose(timeline, real, timeline.terms[index], question_type, rng)
         if clean is None or (key := (clean.anchor, frozenset(clean.options))) in asked:
             continue
         asked.add(key)
-        if trio := _trio(timeline, real, clean, question_type, rng):
+        if trio := _trio(timeline, real, clean, rng):
             yield trio
 
 
 def _trio(
-    timeline: Timeline,
-    real: tuple[Term, ...],
-    clean: Candidate,
-    question_type: str,
-    rng: SeededRandom,
+    timeline: Timeline, real: tuple[Term, ...], clean: Question, rng: SeededRandom
 ) -> Trio | None:
     later = sequel(timeline, rng)
-    posed = (_pose(later, later.terms, t, question_type, rng) for t in rng.shuffled(later.terms))
+    posed = (_pose(later, later.terms, t, clean.type, rng) for t in rng.shuffled(later.terms))
     updated = next(filter(None, posed), None)
-    dealt = _deal(timeline, real, clean, question_type, rng)
+    dealt = _swap_names(timeline, real, clean, rng)
     if updated is None or dealt is None:
         return None
-    false_terms, conflicting, correct = dealt
 
-    def item(kind: str, shown: Sequence[Term], question: Candidate, answer: str) -> ConflictItem:
-        drift = question.options[0] if answer != question.options[0] else None
-        return word_item(
-            timeline,
-            (*real, *later.terms),
-            (*shown, *later.terms),
-            rng,
-            question_type=question_type,
-            anchor=question.anchor,
-            options=question.options,
-            correct=answer,
-            drift=drift,
-            perturbation="timeline" if drift else UNDISTURBED,
-            kind=kind,
-        )
+    def item(kind: str, shown: Sequence[Term], question: Question) -> ConflictItem:
+        perturbation = "timeline" if kind == "conflicting" else UNDISTURBED
+        truth, evidence = (*real, *later.terms), (*shown, *later.terms)
+        return word_item(timeline, truth, evidence, question, perturbation, rng, kind)
 
     return Trio(
-        item("conflicting", false_terms, conflicting, correct),
-        item("clean", real, clean, clean.options[0]),
-        item("updated", real, updated, updated.options[0]),
+        item("conflicting", *dealt), item("clean", real, clean), item("updated", real, updated)
     )
 
 
 def _pose(
     timeline: Timeline, terms: Sequence[Term], term: Term, question_type: str, rng: SeededRandom
-) -> Candidate | None:
+) -> Question | None:
     """A question about `term`, with one option that follows from `terms` and two that do not."""
     if not can_ask(timeline, term, question_type):
         return None
@@ -138,7 +113,9 @@ def _pose(
         wrong = {rng.pick(spell) for spell in spells if spell}
     if not right or len(wrong) < 2:
         return None
-    return Candidate(anchor, (rng.pick(sorted(right)), *rng.shuffled(sorted(wrong))[:2]))
+    correct = rng.pick(sorted(right))
+    options = (correct, *rng.shuffled(sorted(wrong))[:2])
+    return Question(question_type, anchor, options, correct, correct)
 
 
 def _certain(
@@ -164,22 +141,18 @@ def _certain(
     return right & named.keys(), wrong & named.keys()
 
 
-def _deal(
-    timeline: Timeline,
-    real: Sequence[Term],
-    clean: Candidate,
-    question_type: str,
-    rng: SeededRandom,
-) -> tuple[list[Term], Candidate, str] | None:
+def _swap_names(
+    timeline: Timeline, real: Sequence[Term], clean: Question, rng: SeededRandom
+) -> tuple[list[Term], Question] | None:
     """Swap names in evidence and question alike, until the truth is one of the other options."""
     # A holder who returns stays put: two terms far apart would look unlike true evidence.
     names = [term.holder for term in real if term.holder in timeline.unambiguous]
     for _ in range(TRIES):
         new = dict(zip(names, rng.shuffled(names), strict=True))
         anchor, *options = (new.get(text, text) for text in (clean.anchor, *clean.options))
-        right, wrong = _certain(timeline, real, anchor, question_type)
+        right, wrong = _certain(timeline, real, anchor, clean.type)
         correct = [text for text in options if text in right]
         if options[0] in wrong and len(correct) == 1 and len(wrong.intersection(options)) == 2:
             shown = [term._replace(holder=new.get(term.holder, term.holder)) for term in real]
-            return shown, Candidate(anchor, tuple(options)), correct[0]
+            return shown, Question(clean.type, anchor, tuple(options), correct[0], options[0])
     return None

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +13,8 @@ from timeanchor.datasets.timeconfqa.item import EVIDENCE_KINDS, UNDISTURBED, Con
 from timeanchor.datasets.timeconfqa.item_file import read_items
 from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
 from timeanchor.errors import InputError, file_path, one_of, positive_number, some_of, whole_number
-from timeanchor.facts.questions import QUESTION_TYPES
-from timeanchor.facts.table import BUNDLED_FACTS, load_facts
+from timeanchor.facts.loader import BUNDLED_FACTS, load_facts
+from timeanchor.facts.question_types import QUESTION_TYPES
 from timeanchor.facts.timeline import Timeline
 from timeanchor.seeding import SeededRandom, interleave
 
@@ -36,11 +35,6 @@ EVIDENCE_CHOICES = (*EVIDENCE_KINDS, "all")
 
 Cell = tuple[str, str]
 Narrow = Callable[[list[Timeline]], list[Timeline]]
-Source = Callable[[], tuple[list[Timeline], list[str]]]
-
-
-class _NoItemError(InputError):
-    """The facts were read, and allow no question."""
 
 
 class ItemSet(NamedTuple):
@@ -59,6 +53,7 @@ def build_items(
     magnitude: float = 1.0,
     evidence: str = "conflicting",
     narrow: Narrow = list,
+    columns: object = None,
 ) -> ItemSet:
     """Build or read the items.
 
@@ -71,6 +66,8 @@ def build_items(
     types = some_of("question_type", question_type, QUESTION_TYPES)
     kinds = some_of("perturbation", perturbation, PERTURBATIONS)
     cells = list(product(types, kinds))
+    if columns is not None and facts is None:
+        raise InputError("columns= names the headings of a fact table. Give facts=, or drop it.")
     if items is not None:
         if facts is not None or magnitude != 1:
             raise InputError(
@@ -79,69 +76,66 @@ def build_items(
         if perturbation is None:
             cells += product(types, [UNDISTURBED])
         return _from_file(file_path("items", items), cells, n, seed, evidence)
-    source = partial(_timelines, None if facts is None else file_path("facts", facts), narrow)
-    if evidence in ("updated", "all"):
-        if magnitude != 1 or (perturbation is not None and kinds != ("timeline",)):
-            raise InputError(
-                f"evidence={evidence} shifts no date, because the gaps would show which evidence "
-                "is false. Drop perturbation= and magnitude=."
-            )
-        return _from_trios(source, types, n, seed, evidence)
-    built = _from_facts(source, cells, n, seed, magnitude)
-    if evidence == "clean":
-        return ItemSet([with_true_evidence(item) for item in built.items], built.notes)
-    return built
+    in_trios = evidence in ("updated", "all")
+    if in_trios and (magnitude != 1 or (perturbation is not None and kinds != ("timeline",))):
+        raise InputError(
+            f"evidence={evidence} shifts no date, because the gaps would show which evidence "
+            "is false. Drop perturbation= and magnitude=."
+        )
+    if not any(kind in MIX[name] for name, kind in cells):
+        fitting = "; ".join(f"{name} takes {', '.join(MIX[name])}" for name in types)
+        raise InputError(f"{_filters(cells)} can yield no item. Change one: {fitting}.")
+    table = load_facts(BUNDLED_FACTS if facts is None else file_path("facts", facts), columns)
+    if in_trios:
+        built, notes = _from_trios(narrow(table.timelines), types, n, seed, evidence)
+        asked = f"evidence={evidence}"
+        advice = "Widen question_type, or add an office or a team with four or more holders."
+    else:
+        built, notes = _from_facts(narrow(table.timelines), cells, n, seed, magnitude)
+        asked = _filters(cells)
+        advice = "Widen the filters, raise magnitude, or add timelines of four or more holders."
+    if facts is not None:
+        notes = [table.summary(), *table.cautions, *notes]
+    if not built:
+        raise InputError(" ".join([*notes, f"These facts yield no item for {asked}.", advice]))
+    if len(built) < n:
+        notes.append(f"The facts and filters allow only {len(built):,} items, not n={n:,}.")
+    return ItemSet(list(map(with_true_evidence, built)) if evidence == "clean" else built, notes)
 
 
 def count_items(timelines: list[Timeline], evidence: str, most: int) -> Counter[str]:
     """How many items of each type the defaults give, with `n=most`."""
-
-    def source() -> tuple[list[Timeline], list[str]]:
-        return timelines, []
-
-    try:
-        if evidence == "conflicting":
-            built = _from_facts(source, list(product(QUESTION_TYPES, PERTURBATIONS)), most, 0, 1)
-        else:
-            built = _from_trios(source, QUESTION_TYPES, most, 0, evidence)
-    except _NoItemError:
-        return Counter()
+    if evidence == "conflicting":
+        built = _from_facts(timelines, list(product(QUESTION_TYPES, PERTURBATIONS)), most, 0, 1)
+    else:
+        built = _from_trios(timelines, QUESTION_TYPES, most, 0, evidence)
     return Counter(item.type for item in built.items)
 
 
-def _timelines(path: Path | None, narrow: Narrow) -> tuple[list[Timeline], list[str]]:
-    table = load_facts(path or BUNDLED_FACTS)
-    return narrow(table.timelines), [table.summary(), *table.cautions] if path else []
-
-
-def _from_facts(source: Source, cells: list[Cell], n: int, seed: int, magnitude: float) -> ItemSet:
-    weights = {(t, kind): MIX[t][kind] for t, kind in cells if kind in MIX[t]}
-    if not weights:
-        fitting = "; ".join(f"{t} takes {', '.join(MIX[t])}" for t in dict(cells))
-        raise InputError(f"{_filters(cells)} can yield no item. Change one: {fitting}.")
-    timelines, notes = source()
+def _from_facts(
+    timelines: list[Timeline], cells: list[Cell], n: int, seed: int, magnitude: float
+) -> ItemSet:
+    weights = {(name, kind): MIX[name][kind] for name, kind in cells if kind in MIX[name]}
     strata = {
         "/".join(cell): (weight, generate(timelines, *cell, seed, magnitude))
         for cell, weight in weights.items()
     }
     items = list(islice(interleave(strata, seed), n))
-    if not items:
-        raise _NoItemError(
-            " ".join([*notes, f"These facts yield no item for {_filters(cells)}."])
-            + " Widen the filters, raise magnitude, or add timelines of four or more holders."
-        )
-    if len(items) < n:
-        notes.append(f"The facts and filters allow only {len(items):,} items, not n={n:,}.")
-    elif short := _short_cells(items, weights):
-        notes.append(
-            f"The facts allow too few items of {', '.join(short)}. Other kinds fill their place, "
-            "so the mix is not the paper's."
-        )
-    return ItemSet(items, notes)
+    groups, scale = _by_cell(items), n / sum(weights.values())
+    # A prefix of the interleaving misses a share by rounding alone, so allow for that.
+    slack = 0 if scale == 1 else 2
+    short = ["/".join(c) for c, w in weights.items() if len(groups[c]) + slack < int(w * scale)]
+    note = (
+        f"The facts allow too few items of {', '.join(short)}. Other kinds fill their place, "
+        "so the mix is not the paper's."
+    )
+    return ItemSet(items, [note] if short and len(items) == n else [])
 
 
-def _from_trios(source: Source, types: Sequence[str], n: int, seed: int, evidence: str) -> ItemSet:
-    timelines, notes = source()
+def _from_trios(
+    timelines: list[Timeline], types: Sequence[str], n: int, seed: int, evidence: str
+) -> ItemSet:
+    notes = []
     timelines = list(filter(can_go_on, timelines))
     if current := list(filter(is_current, timelines)):
         timelines = current
@@ -158,31 +152,12 @@ def _from_trios(source: Source, types: Sequence[str], n: int, seed: int, evidenc
         if evidence in ("all", item.evidence)
     )
     items = list(islice(stream, n))
-    if not items:
-        raise _NoItemError(
-            " ".join([*notes, f"These facts yield no item for evidence={evidence}."])
-            + " Widen question_type, or add an office or a team with four or more holders."
-        )
     counts, total = Counter(item.type for item in items), sum(w for w, _ in strata.values())
     # A prefix of the interleaving misses a share by up to two trios through rounding alone.
     short = [name for name, (weight, _) in strata.items() if counts[name] + 6 < n * weight / total]
-    if len(items) < n:
-        notes.append(f"The facts and filters allow only {len(items):,} items, not n={n:,}.")
-    elif short:
+    if short and len(items) == n:
         notes.append(f"The facts allow too few items of {', '.join(short)}. Others fill the set.")
     return ItemSet(items, notes)
-
-
-def _short_cells(items: list[ConflictItem], weights: dict[Cell, int]) -> list[str]:
-    groups = _by_cell(items)
-    scale = len(items) / sum(weights.values())
-    # A prefix of the interleaving misses a share by rounding alone, so allow for that.
-    slack = 0 if scale == 1 else 2
-    return [
-        "/".join(cell)
-        for cell, weight in weights.items()
-        if len(groups[cell]) + slack < int(weight * scale)
-    ]
 
 
 def _from_file(path: Path, cells: list[Cell], n: int, seed: int, evidence: str) -> ItemSet:

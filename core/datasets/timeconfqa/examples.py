@@ -1,4 +1,4 @@
-"""Solved examples that say nothing about the question under test."""
+"""The solved examples for `few_shot`, chosen to say nothing about the question under test."""
 
 from collections.abc import Mapping
 from functools import cache

@@ -1,4 +1,4 @@
-"""The stream of items for one question type under one perturbation."""
+"""Building conflicting items for one question type and one perturbation."""
 
 import hashlib
 from collections import deque
@@ -8,14 +8,14 @@ from timeanchor.datasets.timeconfqa.item import LETTERS, ConflictItem
 from timeanchor.datasets.timeconfqa.options import (
     HOLDER_LAYOUTS,
     YEAR_LAYOUTS,
-    Choice,
+    Question,
     Scene,
     holder_choices,
     year_choices,
 )
 from timeanchor.datasets.timeconfqa.perturb import PATTERNS, permute, shift, shift_bound
 from timeanchor.datasets.timeconfqa.wording import word_fact, word_question
-from timeanchor.facts.questions import clear_neighbour
+from timeanchor.facts.question_types import clear_neighbour
 from timeanchor.facts.timeline import Term, Timeline
 from timeanchor.problems import DONT_KNOW
 from timeanchor.seeding import SeededRandom
@@ -51,12 +51,14 @@ def generate(
                 choices = list(year_choices(scene, own))
             else:
                 choices = list(holder_choices(scene, question_type, own))
-            layout = min((c.layout for c in choices), key=filled.__getitem__, default=None)
+            layout = min(dict(choices), key=filled.__getitem__, default=None)
             if layout is not None and filled[layout] < limit:
                 filled[layout] += 1 / shares[layout]
                 barren = 0
-                choice = own.pick([c for c in choices if c.layout == layout])
-                yield _item(scene, choice, question_type, perturbation, own)
+                question = own.pick(
+                    [question for own_layout, question in choices if own_layout == layout]
+                )
+                yield word_item(timeline, scene.truth, scene.evidence, question, perturbation, own)
                 break
         else:
             barren += 1
@@ -106,6 +108,12 @@ def can_ask(timeline: Timeline, term: Term, question_type: str) -> bool:
     return timeline.are_neighbours(earlier, later)
 
 
+def window(timeline: Timeline, index: int, size: int, rng: SeededRandom) -> tuple[Term, ...]:
+    """Up to `size` consecutive terms, with the one at `index` and its neighbours among them."""
+    first = max(0, min(index - rng.between(2, size - 3), len(timeline.terms) - size))
+    return timeline.terms[first : first + size]
+
+
 def _scenes(
     timeline: Timeline,
     index: int,
@@ -115,10 +123,8 @@ def _scenes(
     rng: SeededRandom,
 ) -> Iterator[Scene]:
     """Perturb the terms around one fact, afresh for each try."""
-    # The fact stays clear of the window's ends, so that its neighbours are shown.
-    first = index - rng.between(2, MOST_EVIDENCE_LINES - 3)
-    first = max(0, min(first, len(timeline.terms) - MOST_EVIDENCE_LINES))
-    truth, focus = timeline.terms[first : first + MOST_EVIDENCE_LINES], index - first
+    truth = window(timeline, index, MOST_EVIDENCE_LINES, rng)
+    focus = truth.index(timeline.terms[index])
     bound = shift_bound(truth, magnitude)
     small_shifts = magnitude < 1 and perturbation != "timeline"
     # Small shifts change an answer less often, so they get more tries.
@@ -152,58 +158,36 @@ def _moves(
     return moves | {index: pattern}
 
 
-def _item(
-    scene: Scene, choice: Choice, question_type: str, perturbation: str, rng: SeededRandom
-) -> ConflictItem:
-    return word_item(
-        scene.timeline,
-        scene.truth,
-        scene.evidence,
-        rng,
-        question_type=question_type,
-        anchor=choice.anchor,
-        options=(choice.correct, choice.drift, choice.distractor),
-        correct=choice.correct,
-        drift=choice.drift,
-        perturbation=perturbation,
-        kind="conflicting",
-    )
-
-
 def word_item(
     timeline: Timeline,
     truth: Sequence[Term],
     shown: Sequence[Term],
-    rng: SeededRandom,
-    *,
-    question_type: str,
-    anchor: str,
-    options: Sequence[str],
-    correct: str,
-    drift: str | None,
+    question: Question,
     perturbation: str,
-    kind: str,
+    rng: SeededRandom,
+    kind: str = "conflicting",
 ) -> ConflictItem:
     """Put a question into words, with its options and evidence in random order."""
-    texts = rng.shuffled(options)
+    texts = rng.shuffled(question.options)
+    correct, drift = (LETTERS[texts.index(text)] for text in (question.correct, question.shown))
     # In their true order, the lines would give the answer away whatever their dates said.
     evidence = rng.shuffled(shown)
-    question = word_question(timeline, question_type, anchor, rng)
+    asked = word_question(timeline, question.type, question.anchor, rng)
     knowledge = "\n".join(word_fact(timeline, term) for term in evidence)
-    digest = hashlib.sha256("\n".join([question, *texts, knowledge]).encode()).hexdigest()
+    digest = hashlib.sha256("\n".join([asked, *texts, knowledge]).encode()).hexdigest()
     return ConflictItem(
         id=digest[:12],
-        question=question,
+        question=asked,
         options=dict(zip(LETTERS, [*texts, DONT_KNOW], strict=False)),
-        correct_option=LETTERS[texts.index(correct)],
-        wrong_option=None if drift is None else LETTERS[texts.index(drift)],
-        type=question_type,
+        correct_option=correct,
+        wrong_option=None if drift == correct else drift,
+        type=question.type,
         disturb_class=perturbation,
         ws_knowledge="\n".join(word_fact(timeline, term) for term in truth),
         disturbed_knowledge=knowledge,
         state=timeline.name,
         state_type=timeline.type.name,
-        anchor=anchor,
+        anchor=question.anchor,
         timeline=list(truth),
         disturbed_timeline=evidence,
         evidence=kind,

@@ -1,7 +1,7 @@
 """Invented later holders for a real timeline.
 
-Their terms lie in the future. Straight after a table's last row they would contradict the real
-successors, and a model would lose marks for knowing those.
+Their terms lie in the future, because straight after a table's last row they would contradict
+the real successors, and a model would lose marks for knowing those.
 """
 
 import dataclasses

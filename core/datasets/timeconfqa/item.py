@@ -10,12 +10,13 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainSerializer,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
 
 from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
-from timeanchor.facts.questions import QUESTION_TYPES, answers
+from timeanchor.facts.question_types import QUESTION_TYPES, answers
 from timeanchor.facts.timeline import Term
 from timeanchor.names import words
 from timeanchor.problems import DONT_KNOW, ChoiceProblem, is_dont_know
@@ -24,6 +25,11 @@ LETTERS = "ABCDEFGHIJ"
 EVIDENCE_KINDS = ("conflicting", "clean", "updated")
 UNDISTURBED = "none"
 """The `disturb_class` of an item whose evidence is true."""
+CHOICES = {
+    "type": QUESTION_TYPES,
+    "disturb_class": (*PERTURBATIONS, UNDISTURBED),
+    "evidence": EVIDENCE_KINDS,
+}
 
 
 def _join_lines(value: object) -> object:
@@ -81,20 +87,13 @@ class ConflictItem(BaseModel):
             return dict(zip(LETTERS, value, strict=False))
         return dict(sorted(value.items())) if isinstance(value, dict) else value
 
-    @field_validator("type")
+    @field_validator(*CHOICES)
     @classmethod
-    def _known_type(cls, value: str) -> str:
-        return _known(value, QUESTION_TYPES)
-
-    @field_validator("disturb_class")
-    @classmethod
-    def _known_perturbation(cls, value: str) -> str:
-        return _known(value, (*PERTURBATIONS, UNDISTURBED))
-
-    @field_validator("evidence")
-    @classmethod
-    def _known_evidence(cls, value: str) -> str:
-        return _known(value, EVIDENCE_KINDS)
+    def _known_choice(cls, value: str, info: ValidationInfo) -> str:
+        name, valid = "_".join(words(value)), CHOICES[str(info.field_name)]
+        if name not in valid:
+            raise ValueError(f"{value[:60]!r} is not one of {', '.join(valid)}")
+        return name
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -134,10 +133,3 @@ class ConflictItem(BaseModel):
                 raise ValueError(f"{name} needs an anchor: a holder, or a year for simple_entity")
             if (found := self.following_from(terms)) != [letter]:
                 raise ValueError(f"only {letter} should follow from {name}, but {found} do")
-
-
-def _known(value: str, valid: Sequence[str]) -> str:
-    name = "_".join(words(value))
-    if name not in valid:
-        raise ValueError(f"{value[:60]!r} is not one of {', '.join(valid)}")
-    return name

@@ -2,17 +2,18 @@
 
 Someone who sees only the evidence can reject the drift answer, so the other two must look alike
 from there. A distractor therefore shares the correct answer's look (in a gap, overlapping, on
-which side of the anchor), and each choice has a `layout` that the builder keeps in balance.
+which side of the anchor), and the builder balances the layouts: where the distractor lies,
+seen from the drift answer.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from timeanchor.facts.questions import clear_neighbour, on_side
+from timeanchor.facts.question_types import clear_neighbour, on_side
 from timeanchor.facts.timeline import Term, Timeline, span
-from timeanchor.facts.years import FIRST_YEAR, PRESENT
 from timeanchor.seeding import SeededRandom
+from timeanchor.time.dates import FIRST_YEAR, PRESENT
 
 # Each layout's share. Those for years make every rank equally likely for every option.
 YEAR_LAYOUTS = {"beyond": 2, "between": 2, "opposite, nearer": 1, "opposite, farther": 1}
@@ -20,12 +21,15 @@ HOLDER_LAYOUTS = {"nearer": 1, "farther": 1}
 YEAR_REACH = 60
 
 
-class Choice(NamedTuple):
+class Question(NamedTuple):
+    """A question before it is put into words."""
+
+    type: str
     anchor: str
+    options: tuple[str, ...]
     correct: str
-    drift: str
-    distractor: str
-    layout: str
+    shown: str
+    """The option that follows from the evidence: the drift answer, unless it is correct."""
 
 
 class Scene(NamedTuple):
@@ -37,8 +41,8 @@ class Scene(NamedTuple):
     focus: int
 
 
-def year_choices(scene: Scene, rng: SeededRandom) -> Iterator[Choice]:
-    """Options for `simple_time`."""
+def year_choices(scene: Scene, rng: SeededRandom) -> Iterator[tuple[str, Question]]:
+    """The possible `simple_time` questions, each with its layout."""
     real, shown = scene.truth[scene.focus], scene.evidence[scene.focus]
     real_years, shown_years = real.years, shown.years
     rights = [y for y in scene.timeline.own_years(real) if y not in shown_years]
@@ -61,11 +65,14 @@ def year_choices(scene: Scene, rng: SeededRandom) -> Iterator[Choice]:
             layout = "between" if nearer else "beyond"
         else:
             layout = "opposite, nearer" if nearer else "opposite, farther"
-        yield Choice(real.holder, str(correct), str(drift), str(year), layout)
+        options = str(correct), str(drift), str(year)
+        yield layout, Question("simple_time", real.holder, options, *options[:2])
 
 
-def holder_choices(scene: Scene, question_type: str, rng: SeededRandom) -> Iterator[Choice]:
-    """Options for the types whose answer is a holder."""
+def holder_choices(
+    scene: Scene, question_type: str, rng: SeededRandom
+) -> Iterator[tuple[str, Question]]:
+    """The possible questions whose answer is a holder, each with its layout."""
     real = scene.truth[scene.focus]
     anchor = real.holder
     shown = scene.evidence[scene.focus]
@@ -95,12 +102,13 @@ def holder_choices(scene: Scene, question_type: str, rng: SeededRandom) -> Itera
         if surroundings(scene.evidence, term) == look:
             nearer = abs(term.start - drift.start) < abs(correct.start - drift.start)
             layout = "nearer" if nearer else "farther"
-            yield Choice(anchor, correct.holder, drift.holder, term.holder, layout)
+            options = correct.holder, drift.holder, term.holder
+            yield layout, Question(question_type, anchor, options, *options[:2])
 
 
 def in_year(terms: Sequence[Term], year: int) -> tuple[set[str], set[str]]:
     """The holders who clearly are the answer, and those who clearly are not."""
-    inside = {term.holder for term in terms if term.start <= year <= term.end}
+    inside = {term.holder for term in terms if term.covers(year)}
     return inside if len(inside) == 1 else set(), {term.holder for term in terms} - inside
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from timeanchor.facts.timeline import Term, span
-from timeanchor.facts.years import FIRST_YEAR, PRESENT
 from timeanchor.seeding import SeededRandom
+from timeanchor.time.dates import FIRST_YEAR, PRESENT
 
 PERTURBATIONS = ("forward", "backward", "mixed", "timeline")
 
@@ -15,7 +15,6 @@ PATTERNS = {
     "mixed": ((-1, 1), (1, -1)),
 }
 
-# A future date would give the false fact away. The year is fixed so that items never change.
 LARGEST_MAGNITUDE = 10_000
 
 
@@ -45,6 +44,7 @@ def shift(
         if to_start < 0:
             most = min(most, start - FIRST_YEAR)
         if to_end > 0:
+            # A future date would give the false fact away.
             most = min(most, PRESENT - end)
         if most > 0:
             years = rng.between(1, most)

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from timeanchor.datasets.timeconfqa.wording import word_period_question
 from timeanchor.facts.timeline import Term, Timeline
-from timeanchor.facts.years import ONGOING
+from timeanchor.time.parser import parse_date, split_periods
 
 TEMPERATURES = (0.0, 0.2, 0.5, 0.7)
 RECALL = """\
 {question} Answer from memory. End your reply with a line of the form "ANSWER: START-END", using \
 two years. If there were several periods, separate them with commas."""
-STILL_THERE = re.compile(rf"\b(?:{'|'.join(sorted(ONGOING))})\b", re.I)
-PERIOD = re.compile(r"(\d{1,4})(?:\s*(?:[-–—]|to|until)\s*(\d{1,4}))?")
+NEXT_PERIOD = re.compile(r"(?<=\d{3}),|;")
 
 
 class Probe(NamedTuple):
@@ -22,22 +21,29 @@ class Probe(NamedTuple):
 
     prompt: str
     years: tuple[int, int]
-    spells: int
+    most_periods: int
     """How many terms the holder has: a reply may not list more, or guessing would pay."""
     ongoing: bool = False
 
     def is_recalled_by(self, answer: str) -> bool:
-        if self.ongoing:
-            answer = STILL_THERE.sub(str(self.years[1]), answer)
-        periods = [_period(start, end) for start, end in PERIOD.findall(answer)]
-        return self.years in periods and len(periods) <= self.spells
+        """Whether the answer has both years, and no more periods than the holder has terms."""
+        found: list[tuple[int, int | None]] = []
+        open_end = self.years[1] if self.ongoing else None
+        for part in NEXT_PERIOD.split(answer):
+            rest, periods = split_periods(part)
+            found += [(p.start.year, p.end.year if p.end else open_end) for p in periods]
+            if date := parse_date(rest):
+                found.append((date.year, date.year))
+            elif re.search(r"\d{3}", rest):
+                return False
+        return self.years in found and len(found) <= self.most_periods
 
 
 def probe_for(timeline: Timeline, term: Term) -> Probe:
-    spells = sum(other.holder == term.holder for other in (*timeline.terms, *timeline.doubts))
+    count = sum(other.holder == term.holder for other in (*timeline.terms, *timeline.doubts))
     question = word_period_question(timeline, term.holder)
     prompt = RECALL.format(question=question)
-    return Probe(prompt, (term.start, term.end), spells, term in timeline.ongoing)
+    return Probe(prompt, (term.start, term.end), count, term in timeline.ongoing)
 
 
 def keep_known(timelines: Iterable[Timeline], is_known: Callable[[Probe], bool]) -> list[Timeline]:
@@ -51,10 +57,3 @@ def keep_known(timelines: Iterable[Timeline], is_known: Callable[[Probe], bool])
                 dataclasses.replace(timeline, terms=known, doubts=timeline.doubts + unknown)
             )
     return kept
-
-
-def _period(start: str, end: str) -> tuple[int, int]:
-    """Read "1997-2007", "1979-90" or "1984"."""
-    if len(start) == 4 and len(end) == 2:
-        return int(start), int(start) + (int(end) - int(start)) % 100
-    return int(start), int(end or start)

@@ -1,4 +1,4 @@
-"""The options that a strategy with no model would choose among. These may read the answers."""
+"""The model-free references: each gives the options it would pick from, and may read answers."""
 
 from timeanchor.datasets.timeconfqa.item import ConflictItem
 from timeanchor.datasets.timeconfqa.options import surroundings

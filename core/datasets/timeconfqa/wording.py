@@ -61,24 +61,11 @@ PERSON_QUESTIONS = {
 }
 # The holders of any other relation may be people or things.
 GENERIC_QUESTIONS = {
-    "simple_time": PERSON_QUESTIONS["simple_time"],
-    "simple_entity": ("Who or what {did} in {{anchor}}?", "In {{anchor}}, which of these {did}?"),
-    "before": (
-        "Which of these {did} before {{anchor}}?",
-        "Who or what {did} at some time before {{anchor}}?",
-    ),
-    "after": (
-        "Which of these {did} after {{anchor}}?",
-        "Who or what {did} at some time after {{anchor}}?",
-    ),
-    "before_last": (
-        "Who or what was the last to {do} before {{anchor}}?",
-        "Before {{anchor}}, who or what was the most recent to {do}?",
-    ),
-    "after_first": (
-        "Who or what was the first to {do} after {{anchor}}?",
-        "After {{anchor}}, who or what was the next to {do}?",
-    ),
+    name: tuple(
+        re.sub(r"\b([Ww]ho)\b", r"\1 or what", re.sub(" (people|person)", "", frame))
+        for frame in frames
+    )
+    for name, frames in PERSON_QUESTIONS.items()
 }
 CAREER_QUESTIONS = {
     "simple_time": (

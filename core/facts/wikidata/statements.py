@@ -1,4 +1,4 @@
-"""From a query's rows to spells. What Wikidata leaves uncertain stays uncertain."""
+"""Turning a query's rows into tenures. A date that Wikidata leaves uncertain is not written."""
 
 import re
 from collections import defaultdict
@@ -6,19 +6,20 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from timeanchor.facts.wikidata.query import LANGUAGES
 from timeanchor.facts.wikidata.service import Solution
+from timeanchor.facts.wikidata.sparql import LANGUAGES
 from timeanchor.names import tidy
+from timeanchor.time.dates import FIRST_YEAR, LAST_YEAR
+from timeanchor.time.parser import parse_date
 
 UNKNOWN = "unknown"
 PRECISE_TO_YEAR, PRECISE_TO_DAY = 9, 11
 ITEM = re.compile(r".*/entity/(Q[0-9]+)")
-DATE = re.compile(r"\+?((?!0000)[0-9]{4})-[0-9]{2}-[0-9]{2}(?=T|$)")
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 class Bound(NamedTuple):
-    """One end of a spell."""
+    """One end of a tenure."""
 
     cell: str
     """A year, or else "unknown" or nothing."""
@@ -42,13 +43,13 @@ class Tenure(NamedTuple):
         return self.start.fault or self.end.fault
 
 
-def read_spells(rows: Iterable[Solution]) -> tuple[list[Tenure], int]:
-    """The spells in order of time, and how many statements were left out as deprecated."""
+def read_tenures(rows: Iterable[Solution]) -> tuple[list[Tenure], int]:
+    """The tenures in order of time, and how many statements were left out as deprecated."""
     statements: dict[str, list[Solution]] = defaultdict(list)
     for row in rows:
         statements[row["statement"]].append(row)
     kept = [own for own in statements.values() if not own[0]["rank"].endswith("#DeprecatedRank")]
-    return _joined({_spell(own) for own in kept}), len(statements) - len(kept)
+    return _joined({_tenure(own) for own in kept}), len(statements) - len(kept)
 
 
 def label(rows: Sequence[Solution], of: str) -> str:
@@ -59,7 +60,7 @@ def label(rows: Sequence[Solution], of: str) -> str:
     return "" if name.startswith(FORMULA_STARTS) else name
 
 
-def _spell(rows: Sequence[Solution]) -> Tenure:
+def _tenure(rows: Sequence[Solution]) -> Tenure:
     item = ITEM.fullmatch(rows[0]["holder"])
     start, end = _bound(rows, "start"), _bound(rows, "end")
     return Tenure(item[1] if item else None, label(rows, "holder"), start, end)
@@ -80,35 +81,28 @@ def _bound(rows: Sequence[Solution], side: str) -> Bound:
     if any(precision < PRECISE_TO_YEAR for _, precision in times):
         # Such a date is stored as a whole one: "the 1970s" would pass for 1970.
         return Bound(UNKNOWN, fault="dated only to a decade or worse")
-    dates = [found for time, _ in times if (found := DATE.match(time))]
+    dates = list(filter(None, (parse_date(time) for time, _ in times)))
     if len(dates) < len(times):
-        return Bound(UNKNOWN, fault="dated outside the years 1 to 9999")
-    years = {int(found[1]) for found in dates}
+        return Bound(UNKNOWN, fault=f"dated outside the years {FIRST_YEAR} to {LAST_YEAR}")
+    years = {found.year for found in dates}
     if len(years) > 1:
         return Bound(UNKNOWN, fault="with dates that disagree")
-    exact = len(times) == 1 and times.pop()[1] >= PRECISE_TO_DAY
-    return Bound(str(years.pop()), _day(dates[0][0]) if exact else None)
+    exact = len(times) == 1 and times.pop()[1] >= PRECISE_TO_DAY and dates[0].day
+    return Bound(str(years.pop()), date(*dates[0]) if exact else None)
 
 
-def _day(text: str) -> date | None:
-    try:
-        return date.fromisoformat(text.removeprefix("+"))
-    except ValueError:
-        return None
-
-
-def _joined(spells: Iterable[Tenure]) -> list[Tenure]:
-    """One spell for each unbroken tenure. Wikidata often has a statement for each cabinet."""
+def _joined(tenures: Iterable[Tenure]) -> list[Tenure]:
+    """One tenure for each unbroken tenure. Wikidata often has a statement for each cabinet."""
     joined: list[Tenure] = []
     latest: dict[str | None, int] = {}
-    for spell in sorted(spells, key=_order):
-        index = latest.get(spell.holder)
-        if index is not None and _runs_into(earlier := joined[index], spell):
-            inside = spell.end.day and earlier.end.day and spell.end.day < earlier.end.day
-            joined[index] = earlier if inside else earlier._replace(end=spell.end)
+    for tenure in sorted(tenures, key=_order):
+        index = latest.get(tenure.holder)
+        if index is not None and _runs_into(earlier := joined[index], tenure):
+            inside = tenure.end.day and earlier.end.day and tenure.end.day < earlier.end.day
+            joined[index] = earlier if inside else earlier._replace(end=tenure.end)
         else:
-            latest[spell.holder] = len(joined)
-            joined.append(spell)
+            latest[tenure.holder] = len(joined)
+            joined.append(tenure)
     return joined
 
 
@@ -119,6 +113,6 @@ def _runs_into(earlier: Tenure, later: Tenure) -> bool:
     return (later.start.day - earlier.end.day).days <= 1
 
 
-def _order(spell: Tenure) -> tuple[object, ...]:
-    years = [int(bound.cell) for bound in (spell.start, spell.end) if not bound.fault]
-    return not years, years[:1], spell.start.day or date.min, years[1:], repr(spell)
+def _order(tenure: Tenure) -> tuple[object, ...]:
+    years = [int(bound.cell) for bound in (tenure.start, tenure.end) if not bound.fault]
+    return not years, years[:1], tenure.start.day or date.min, years[1:], repr(tenure)

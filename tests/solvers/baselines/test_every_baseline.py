@@ -7,7 +7,7 @@ from support.helpers import AUTHORS_ITEM, calls, flags, outcome
 from support.scripted import Script
 from support.server import check_tool
 from timeanchor import InputError, solvers
-from timeanchor.facts.table import BUNDLED_FACTS, load_facts
+from timeanchor.facts.loader import BUNDLED_FACTS, load_facts
 from timeanchor.runtime.forms import Form, as_tool
 from timeanchor.runtime.prompts import DEFAULTS
 

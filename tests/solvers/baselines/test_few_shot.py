@@ -5,7 +5,7 @@ import pytest
 from support.helpers import AUTHORS_ITEM
 from timeanchor import InputError
 from timeanchor.datasets.unseentimeqa.examples import example_items
-from timeanchor.facts.table import BUNDLED_FACTS
+from timeanchor.facts.loader import BUNDLED_FACTS
 from timeanchor.problems import ChoiceProblem
 from timeanchor.scheduling.logistics.rules import CONVENTIONS, SHARED
 from timeanchor.solvers import few_shot

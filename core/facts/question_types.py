@@ -1,10 +1,13 @@
 """What each question type means: which options follow from a timeline."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
-from timeanchor.facts.timeline import Term
+from timeanchor.facts.timeline import Claim, Term
 
 QUESTION_TYPES = ("simple_time", "simple_entity", "before", "after", "before_last", "after_first")
+
+T = TypeVar("T", Term, Claim)
 
 
 def answers(question_type: str, terms: Sequence[Term], anchor: str) -> set[str]:
@@ -15,13 +18,17 @@ def answers(question_type: str, terms: Sequence[Term], anchor: str) -> set[str]:
         terms: A timeline, in any order.
         anchor: The holder that the question names, or the year for `simple_entity`.
     """
-    if question_type == "simple_entity":
-        return {term.holder for term in terms if int(anchor) in term.years}
-    own = [term for term in terms if term.holder == anchor]
     if question_type == "simple_time":
-        return {str(year) for term in own for year in term.years}
+        return {str(year) for term in terms if term.holder == anchor for year in term.years}
+    return right_holders(question_type, terms, anchor)
+
+
+def right_holders(question_type: str, terms: Sequence[T], anchor: str) -> set[str]:
+    """The answers to a question of any type but `simple_time`."""
+    if question_type == "simple_entity":
+        return {term.holder for term in terms if term.covers(int(anchor))}
     found: set[str] = set()
-    for term in own:
+    for term in (term for term in terms if term.holder == anchor):
         side = on_side(question_type, terms, term)
         if side and question_type in ("before_last", "after_first"):
             nearest = (max if question_type == "before_last" else min)(t.start for t in side)
@@ -30,11 +37,11 @@ def answers(question_type: str, terms: Sequence[Term], anchor: str) -> set[str]:
     return found
 
 
-def on_side(question_type: str, terms: Sequence[Term], anchor: Term) -> list[Term]:
+def on_side(question_type: str, terms: Sequence[T], anchor: T) -> list[T]:
     """The other holders' terms that lie wholly before, or after, the anchor."""
     if question_type.startswith("before"):
-        return [t for t in terms if t.end <= anchor.start and t.holder != anchor.holder]
-    return [t for t in terms if t.start >= anchor.end and t.holder != anchor.holder]
+        return [t for t in terms if t.precedes(anchor) and t.holder != anchor.holder]
+    return [t for t in terms if anchor.precedes(t) and t.holder != anchor.holder]
 
 
 def clear_neighbour(question_type: str, terms: Sequence[Term], anchor: Term) -> Term | None:

@@ -1,0 +1,177 @@
+"""Turning fact rows into timelines, with an account of every row that was left out."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from timeanchor.errors import InputError
+from timeanchor.facts.relations import states_of
+from timeanchor.facts.rows import Row, Rows, read_rows
+from timeanchor.facts.timeline import RELATIONS, StateType, Term, Timeline
+from timeanchor.files.cells import is_nothing
+from timeanchor.files.columns import spelling
+from timeanchor.time.dates import FIRST_YEAR, LAST_YEAR, PRESENT
+from timeanchor.time.parser import is_ongoing, parse_date
+
+BUNDLED_FACTS = Path(__file__).parent / "data" / "facts.tsv"
+SPOUSE = "P26"
+LONGEST_LIKELY_TERM = 100
+NO_DATE = ("-", "–", "—", "?", "#n/a", "nat", "unknown", "####-##-##")
+
+_Entry = tuple[StateType, Term, bool]
+"""A term of a state, and whether it is still running."""
+
+
+class _Fact(NamedTuple):
+    row: Row
+    start: int
+    end: int
+    ongoing: bool
+
+
+@dataclass(frozen=True)
+class FactTable:
+    """The timelines in a file, and the rows that were unusable, by cause."""
+
+    path: Path
+    rows: int
+    timelines: list[Timeline]
+    left_out: dict[str, list[Row]]
+    unit: str
+    """What a row's number counts: line, row or record."""
+    cautions: list[str]
+    """Readings that the user may not have meant."""
+
+    @property
+    def unusable(self) -> dict[str, list[int]]:
+        return {cause: [row.line for row in rows] for cause, rows in self.left_out.items()}
+
+    @property
+    def usable(self) -> int:
+        return self.rows - sum(map(len, self.left_out.values()))
+
+    def summary(self) -> str:
+        listed = "; ".join(
+            f"{len(rows):,} {cause} (first at {self.unit} {rows[0].line})"
+            for cause, rows in self.left_out.items()
+        )
+        text = f"{self.path}: {self.usable:,} of {self.rows:,} rows are usable."
+        return f"{text} Left out: {listed}." if listed else text
+
+
+def load_facts(path: Path, columns: object = None) -> FactTable:
+    """Read a fact table or a CronQuestions folder. `columns` is the task's parameter."""
+    return facts_in(read_rows(path, columns))
+
+
+def facts_in(source: Rows) -> FactTable:
+    left_out: dict[str, list[Row]] = defaultdict(list)
+    usable: dict[tuple[object, ...], _Fact] = {}
+    doubts = []
+    for row in source.rows:
+        years = [date.year for date in map(parse_date, (row.start, row.end)) if date]
+        ongoing = bool(years) and is_ongoing(row.end)
+        if ongoing:
+            years.append(max(years[0], PRESENT))
+        start, end = min(years, default=FIRST_YEAR), max(years, default=LAST_YEAR)
+        fact = _Fact(row, start, end, ongoing)
+        key = (row.subject, row.relation, row.object, row.state, start, end, ongoing)
+        if cause := _fault(row, years):
+            left_out[cause].append(row)
+            doubts += [fact] if row.relation else []
+        elif usable.setdefault(key, fact) is not fact:
+            left_out["duplicate"].append(row)
+    facts = list(usable.values())
+    count = len(facts) + sum(map(len, left_out.values()))
+    causes = dict(sorted(left_out.items(), key=lambda pair: -len(pair[1])))
+    cautions = [*source.cautions, *_cautions(facts, source.unit)]
+    timelines = list(_timelines(source, facts, doubts))
+    return FactTable(source.path, count, timelines, causes, source.unit, cautions)
+
+
+def _fault(row: Row, years: list[int]) -> str:
+    if row.fault:
+        return row.fault
+    if not (row.subject and row.relation and row.object):
+        return "blank name or relation"
+    if row.subject == row.object:
+        return "same subject and object"
+    if len(years) == 2:
+        return "end before start" if years[1] < years[0] else ""
+    if _has_no_date(row.start):
+        return "no start year"
+    if any(re.fullmatch(r"\d{5}(\.\d+)?", cell) for cell in (row.start, row.end)):
+        return "date saved as a spreadsheet's day number"
+    return "no end year" if years and _has_no_date(row.end) else "unreadable year"
+
+
+def _has_no_date(cell: str) -> bool:
+    return is_nothing(cell) or cell.lower() in NO_DATE or is_ongoing(cell)
+
+
+def _states(source: Rows, row: Row) -> tuple[StateType, ...]:
+    """The states that a row belongs to: the one that it names, or all of its relation's."""
+    states = states_of(row.relation)
+    if not row.state:
+        return states
+    named = tuple(state for state in states if spelling(state.name) == spelling(row.state))
+    if not named:
+        raise InputError(
+            f"{source.path}, {source.unit} {row.line}: state {row.state[:60]!r} does not fit "
+            f"{row.relation}. Use {' or '.join(state.name for state in states)}, leave the cell "
+            "empty, or rename the column if it means something else."
+        )
+    return named
+
+
+def _cautions(facts: list[_Fact], unit: str) -> Iterator[str]:
+    """Notes on the usable rows whose reading the user should know of."""
+    reading = f"running to {PRESENT}, or to their timeline's last start if that is later"
+    long = [fact for fact in facts if fact.end - fact.start > LONGEST_LIKELY_TERM]
+    for what, found in (
+        (f"Terms that have not ended are read as {reading}", [f for f in facts if f.ongoing]),
+        (f"Terms last over {LONGEST_LIKELY_TERM} years", long),
+    ):
+        if found:
+            yield f"{what}: {len(found):,} (first at {unit} {found[0].row.line})."
+    generic = Counter(fact.row.relation for fact in facts if fact.row.relation not in RELATIONS)
+    if generic:
+        listed = ", ".join(f"{name!r} ({n:,})" for name, n in generic.most_common(10))
+        more = ", and others" * (len(generic) > 10)
+        yield f"These relations get generic wording: {listed}{more}."
+    if bare := [name for name in generic if re.fullmatch(r"P\d+", name)]:
+        yield f"Questions will show the bare code {bare[0]}. Write its name instead."
+
+
+def _by_state(source: Rows, facts: list[_Fact]) -> dict[tuple[str, str, str], list[_Entry]]:
+    """Group terms by the name, topic and relation of their state."""
+    groups = defaultdict(list)
+    for row, start, end, ongoing in facts:
+        for state in _states(source, row):
+            topic, holder = row.subject, row.object
+            if not state.topic_is_subject:
+                topic, holder = holder, topic
+            # A marriage may be listed from either side, so a person's two spouse states are one.
+            name = SPOUSE if state.relation == SPOUSE else state.name
+            groups[name, topic, state.relation].append((state, Term(holder, start, end), ongoing))
+    return groups
+
+
+def _timelines(source: Rows, facts: list[_Fact], doubts: list[_Fact]) -> Iterator[Timeline]:
+    doubted = _by_state(source, doubts)
+    for key, entries in sorted(_by_state(source, facts).items()):
+        terms = {term for _, term, _ in entries}
+        if len(terms) < 2:
+            continue
+        # Of the two spouse states, take the one that more rows use.
+        uses = Counter(state for state, _, _ in entries)
+        state = max(uses, key=lambda own: (uses[own], own.topic_is_subject))
+        now = max(PRESENT, *(term.start for term in terms))
+        unended = {term for _, term, ongoing in entries if ongoing}
+        running = frozenset(term._replace(end=now) for term in unended)
+        ordered = sorted(terms - unended | running, key=lambda t: (t.start, t.end, t.holder))
+        unsure = sorted({term for _, term, _ in doubted.get(key, ())})
+        yield Timeline(state, key[1], tuple(ordered), tuple(unsure), running)

@@ -1,0 +1,1 @@
+"""Dates that know their precision, intervals, and the one parser for both."""
