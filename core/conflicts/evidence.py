@@ -17,13 +17,6 @@ PARTICLES = {"of", "the", "and", "de", "del", "della", "di", "da", "do", "dos", 
 PARTICLES |= {"van", "von", "der", "den", "ter", "zu", "af", "al", "el", "bin", "ibn", "y", "e"}
 
 
-class Statement(NamedTuple):
-    subject: str
-    relation: str
-    object: str
-    periods: list[Interval]
-
-
 class Evidence(NamedTuple):
     terms: list[Claim]
     topic: str = ""
@@ -43,17 +36,21 @@ def read_evidence(
     fields, or nothing if the relation is one of `RELATIONS`. A line may also be a holder and
     years, or a sentence that names just one of the options and remembered holders.
     """
-    statements, loose, unread = [], [], []
+    states: dict[tuple[str, str], list[Claim]] = defaultdict(list)
+    subjects, loose, unread = set(), [], []
     known = [*options, *(name for name in remembered if not _is_sentence(name))]
     for line in filter(str.strip, evidence.splitlines()):
         text, periods = split_years(line)
         if periods and (fields := _fields(text)):
-            statements.append(Statement(*fields, periods))
+            subject, relation, object_ = fields
+            subjects.add(subject)
+            # Either end of the line may be the holder, so it is read both ways.
+            for topic, name in ((object_, subject), (subject, object_)):
+                states[topic, relation] += [Claim(name, period) for period in periods]
         elif periods and not _may_mislead(text, periods) and (holder := holder_of(text, known)):
             loose += [Claim(holder, period) for period in periods]
         else:
             unread.append(line.strip())
-    states = _states(statements)
 
     def relevance(state: tuple[str, str]) -> tuple[int, int, bool, bool]:
         topic, holders = state[0], {term.holder for term in states[state]}
@@ -66,8 +63,7 @@ def read_evidence(
         return Evidence(list(dict.fromkeys(loose)), unread=tuple(unread))
     topic, relation = max(states, key=relevance)
     terms = list(dict.fromkeys([*states[topic, relation], *loose]))
-    is_subject = any(statement.subject == topic for statement in statements)
-    return Evidence(terms, topic, relation, is_subject, tuple(unread))
+    return Evidence(terms, topic, relation, topic in subjects, tuple(unread))
 
 
 def split_years(line: str) -> DatedLine:
@@ -104,12 +100,3 @@ def _fields(text: str) -> tuple[str, str, str] | None:
             case [subject, relation, object_] if subject and relation and object_:
                 return subject, relation, object_
     return None
-
-
-def _states(statements: Sequence[Statement]) -> dict[tuple[str, str], list[Claim]]:
-    """Each line read both ways, since either end of it may be the holder."""
-    states: dict[tuple[str, str], list[Claim]] = defaultdict(list)
-    for subject, relation, object_, periods in statements:
-        for topic, holder in ((object_, subject), (subject, object_)):
-            states[topic, relation] += [Claim(holder, period) for period in periods]
-    return states

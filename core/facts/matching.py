@@ -40,7 +40,7 @@ class Likeness(IntEnum):
 class _Name(NamedTuple):
     parts: tuple[str, ...]
     suffix: str | None
-    """As "jr" or "iii"."""
+    """A generation or a regnal number, such as "jr" or "iii"."""
 
 
 def identify(name: str, holders: Iterable[str]) -> str | None:

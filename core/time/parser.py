@@ -132,7 +132,7 @@ def _calendar_date(text: str) -> Date | None:
     parts = list(packed.groups()) if packed else re.split(r"[-/., 年月]+", text.rstrip(".月日"))
     year_first = len(parts[0]) == 4 and parts[0].isdecimal()
     year, *rest = parts if year_first else parts[::-1]
-    numbers = [int(day[1]) for part in rest if (day := re.fullmatch(DAY, part))]
+    numbers = [int(found[1]) for part in rest if (found := re.fullmatch(DAY, part))]
     named = [MONTHS[part] for part in rest if part in MONTHS]
     if not re.fullmatch("[0-9]{4}", year) or len(rest) not in (1, 2) or len(named) > 1:
         return None
@@ -183,7 +183,7 @@ def _trim(text: str) -> str:
     """Drop list marks, emphasis, and the punctuation that set the dates off."""
     text = re.sub(rf"(?<=\d{{4}}){PARTS}", "", text)
     text = re.sub(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+(?!FC\b)|\*\*|[(\[](?:[\s,;]|and)*[)\]]", "", text)
-    text = re.sub(r"(?:[\s,;:|\"–—-]|\band\b|(?<!\w)\.)+$", "", text).lstrip(' \t,;:|"–—-')
+    text = re.sub(r"(?:[\s,;:|(\[\"–—-]|\band\b|(?<!\w)\.)+$", "", text).lstrip(' \t,;:|"–—-')
     # Brackets around the whole line, of which the closing one may have gone with the dates.
     whole = re.fullmatch(r"\(([^()]*?)[ ,]*\)?", text)
     return whole[1] if whole else text

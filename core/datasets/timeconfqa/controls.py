@@ -1,7 +1,7 @@
-"""Items whose evidence can be trusted, and conflicting ones that look just like them.
+"""Control items, which a model cannot win by ignoring the evidence. They are built in trios.
 
 A trio shares one timeline, one invented sequel and one question type. Its conflicting item is its
-clean item with the real names dealt out afresh, so only a memory of who held what when can tell
+clean item with the real names shuffled, so only a memory of who held what when can tell
 those two apart. A shifted date would leave a gap or an overlap, which true evidence never has.
 """
 

@@ -173,7 +173,7 @@ def _from_file(path: Path, cells: list[Cell], n: int, seed: int, evidence: str) 
     if not items:
         raise InputError(f"{path} has no item for {_filters(cells)}. Widen the filters.")
     if n == DEFAULT_SIZE:
-        # The default size belongs to the bundled set, and must not cut a user's file short.
+        # The default size is meant for the bundled set, so a user's file is read whole.
         return ItemSet(items, notes)
     short = f"{path} has only {len(items):,} such items, not n={n:,}."
     return ItemSet(items[:n], [*notes, short] if len(items) < n else notes)
@@ -183,7 +183,7 @@ def _of_kind(path: Path, items: list[ConflictItem], evidence: str) -> ItemSet:
     counts = Counter(item.evidence for item in items)
     held = ", ".join(f"{counts[kind]:,} {kind}" for kind in EVIDENCE_KINDS if counts[kind])
     if evidence == "conflicting":
-        # The default belongs to the bundled set too, and must not drop part of a user's file.
+        # The default kind is meant for the bundled set, so a user's file keeps every kind.
         mixed = set(counts) != {evidence}
         return ItemSet(items, [f"{path} is read with all its evidence: {held}."] if mixed else [])
     wanted = EVIDENCE_KINDS if evidence == "all" else (evidence,)

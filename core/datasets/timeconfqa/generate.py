@@ -122,7 +122,7 @@ def _scenes(
     magnitude: float,
     rng: SeededRandom,
 ) -> Iterator[Scene]:
-    """Perturb the terms around one fact, afresh for each try."""
+    """Yield several perturbations of the terms around one fact, for the caller to try in turn."""
     truth = window(timeline, index, MOST_EVIDENCE_LINES, rng)
     focus = truth.index(timeline.terms[index])
     bound = shift_bound(truth, magnitude)
@@ -150,7 +150,7 @@ def _moves(
     if question_type == "simple_time":
         # The other patterns nest one interval in the other, which leaves no year for one side.
         return moves | {focus: patterns[0]}
-    # The anchor or its neighbour must move the end that faces the other, and not by shrinking.
+    # To change the answer, the anchor or its neighbour must move its near end, without shrinking.
     earlier = focus - 1 if question_type == "before_last" else focus
     growing = [(start, end) for start, end in patterns if start <= end]
     decisive = [(earlier, p) for p in growing if p[1]] + [(earlier + 1, p) for p in growing if p[0]]

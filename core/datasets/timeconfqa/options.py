@@ -107,13 +107,13 @@ def holder_choices(
 
 
 def in_year(terms: Sequence[Term], year: int) -> tuple[set[str], set[str]]:
-    """The holders who clearly are the answer, and those who clearly are not."""
+    """The holders who clearly are the answer for `year`, and those who clearly are not."""
     inside = {term.holder for term in terms if term.covers(year)}
     return inside if len(inside) == 1 else set(), {term.holder for term in terms} - inside
 
 
 def around(question_type: str, terms: Sequence[Term], anchor: Term) -> tuple[set[str], set[str]]:
-    """The holders who clearly are the answer, and those who clearly are not."""
+    """The holders who clearly answer a question of order, and those who clearly do not."""
     if question_type in ("before", "after"):
         # Team-mates are on neither side, and a term within the anchor's one year is on both.
         before = {term.holder for term in on_side("before", terms, anchor)}
@@ -126,11 +126,12 @@ def around(question_type: str, terms: Sequence[Term], anchor: Term) -> tuple[set
     return {best.holder}, {term.holder for term in terms} - {best.holder, anchor.holder}
 
 
-# Every try for one fact has the same true side.
+# Every try for one fact asks this of the same true terms.
 _truly_around = lru_cache(maxsize=1)(around)
 
 
 def _year_look(evidence: Sequence[Term]) -> Callable[[int], object]:
+    """What the evidence alone shows of a year. A distractor must match the correct year in it."""
     covered: set[int] = set()
     contested: set[int] = set()
     for term in evidence:

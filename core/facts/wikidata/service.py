@@ -1,11 +1,11 @@
 """Asking a SPARQL service, one request at a time, by the rules that Wikidata sets its clients."""
 
 import gzip
-import json
 import logging
 import re
 import time
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -16,7 +16,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
-from pydantic import BaseModel
+from pydantic import AliasPath, BaseModel, Field
 
 from timeanchor.errors import InputError
 
@@ -48,23 +48,19 @@ class QueryError(InputError):
     """This query has no usable result, though others may."""
 
 
-class _PassingFault(Exception):
+class _TransientError(Exception):
     def __init__(self, cause: str, pause: float | None = None) -> None:
         super().__init__(cause)
         self.pause = pause
         """How long the service asked us to wait."""
 
 
-class _Term(BaseModel):
+class _Value(BaseModel):
     value: str
 
 
-class _Results(BaseModel):
-    bindings: list[dict[str, _Term]]
-
-
 class _Reply(BaseModel):
-    results: _Results
+    rows: list[dict[str, _Value]] = Field(validation_alias=AliasPath("results", "bindings"))
 
 
 @dataclass(frozen=True)
@@ -93,7 +89,7 @@ class Service:
         while True:
             try:
                 return self._ask(query)
-            except _PassingFault as fault:
+            except _TransientError as fault:
                 failed = f"Asking {self.endpoint} failed: {fault}."
                 if fault.pause is not None and (fault.pause > LONGEST_PAUSE or not pauses):
                     advice = f"Wait {fault.pause:,.0f} seconds before you try again."
@@ -125,22 +121,20 @@ class Service:
         except TimeoutError:
             raise _out_of_time() from None
         except (OSError, HTTPException, EOFError, zlib.error) as error:
-            raise _PassingFault(str(getattr(error, "reason", error))) from None
+            raise _TransientError(str(getattr(error, "reason", error))) from None
         return self._solutions(response.status, body)
 
     def _solutions(self, status: int, body: bytes) -> list[Solution]:
         if status == HTTPStatus.OK:
-            try:
-                rows = _Reply.model_validate(json.loads(body)).results.bindings
+            with suppress(ValueError):
+                rows = _Reply.model_validate_json(body).rows
                 return [{name: term.value for name, term in row.items()} for row in rows]
-            except (ValueError, RecursionError):
-                pass
         if TIMED_OUT.search(body):
             raise _out_of_time()
         if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-            raise _PassingFault(f"it answered {status}")
+            raise _TransientError(f"it answered {status}")
         if status == HTTPStatus.OK and body.lstrip()[:1] in (b"{", b""):
-            raise _PassingFault("its reply was cut off, or is not a SPARQL result")
+            raise _TransientError("its reply was cut off, or is not a SPARQL result")
         advice = "Check that it is a SPARQL endpoint."
         if status == HTTPStatus.FORBIDDEN:
             advice = "Wikidata blocks clients that give no contact, or that it has had to throttle."
@@ -150,9 +144,9 @@ class Service:
 
 def _check_throttle(status: int, retry_after: str | None) -> None:
     if status == HTTPStatus.TOO_MANY_REQUESTS:
-        raise _PassingFault("it answered 429, too many requests", _seconds(retry_after or ""))
+        raise _TransientError("it answered 429, too many requests", _seconds(retry_after or ""))
     if status == HTTPStatus.SERVICE_UNAVAILABLE and retry_after:
-        raise _PassingFault("it answered 503, unavailable", _seconds(retry_after))
+        raise _TransientError("it answered 503, unavailable", _seconds(retry_after))
 
 
 def _seconds(retry_after: str) -> float:
