@@ -1,6 +1,5 @@
 """A problem is a sample's public record: all that a prompt may be made from. It renders itself."""
 
-from abc import abstractmethod
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
@@ -12,6 +11,9 @@ from timeanchor.names import words
 DONT_KNOW = "I don't know"
 ANSWER_LINE = 'End your reply with a line of the form "ANSWER: X", where X is '
 TEXT_FORMAT = f"{ANSWER_LINE}the answer alone."
+
+Metadata = Mapping[str, Any]
+"""A sample's metadata: its problem, beside what scorers and references need."""
 
 
 class BaseProblem(BaseModel):
@@ -25,17 +27,17 @@ class BaseProblem(BaseModel):
 
     question: str
 
-    @abstractmethod
     def describe(self) -> str:
         """The whole problem, with no word on how to answer."""
+        raise NotImplementedError
 
-    @abstractmethod
     def context(self) -> list[str]:
         """The lines that tell what happened, and when."""
+        raise NotImplementedError
 
-    @abstractmethod
     def without_context(self) -> str:
         """All that `context` leaves out."""
+        raise NotImplementedError
 
     def as_example(self, same_rules: str) -> str:
         """The problem as a solved example shows it, with `same_rules` in place of any rules."""
@@ -104,7 +106,7 @@ class Example(NamedTuple):
     answer: str
 
 
-def problem_in(metadata: Mapping[str, Any]) -> BaseProblem | None:
+def problem_in(metadata: Metadata) -> BaseProblem | None:
     """The problem in a sample's metadata, whose fields tell its kind."""
     record = metadata.get("problem")
     for kind in BaseProblem.__subclasses__():
