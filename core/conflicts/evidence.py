@@ -40,7 +40,7 @@ def read_evidence(
     subjects, loose, unread = set(), [], []
     known = [*options, *(name for name in remembered if not _is_sentence(name))]
     for line in filter(str.strip, evidence.splitlines()):
-        text, periods = split_periods(line)
+        text, periods = split_years(line)
         if periods and (fields := _fields(text)):
             subject, relation, object_ = fields
             subjects.add(subject)
@@ -66,7 +66,7 @@ def read_evidence(
     return Evidence(terms, topic, relation, topic in subjects, tuple(unread))
 
 
-def split_periods(line: str) -> DatedLine:
+def split_years(line: str) -> DatedLine:
     """A line's text and periods. Claims are compared by their years, so months are dropped."""
     text, periods = split_periods(line)
     return DatedLine(text, [period.at(Precision.YEAR) for period in periods])

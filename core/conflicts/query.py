@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from timeanchor.conflicts.evidence import split_periods
+from timeanchor.conflicts.evidence import split_years
 from timeanchor.facts.matching import identify, named_in, respell
 from timeanchor.facts.question_types import right_holders
 from timeanchor.facts.timeline import Claim
@@ -105,6 +105,6 @@ def _is_within(option: str, terms: Sequence[Claim]) -> bool:
         return any(term.covers(int(option)) for term in terms)
     return any(
         term.period.covers(period.start) if period.start == period.end else period == term.period
-        for period in split_periods(option).periods
+        for period in split_years(option).periods
         for term in terms
     )

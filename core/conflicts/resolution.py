@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from timeanchor.conflicts.compare import align
 from timeanchor.conflicts.decision import Decision, decide
-from timeanchor.conflicts.evidence import Evidence, holder_of, read_evidence, split_periods
+from timeanchor.conflicts.evidence import Evidence, holder_of, read_evidence, split_years
 from timeanchor.conflicts.query import Label, Query, to_query
 from timeanchor.facts.matching import identify
 from timeanchor.facts.timeline import Claim
@@ -26,7 +26,7 @@ def resolve(
     problem: ChoiceProblem, label: Label | None, recalled: Sequence[str], weigh: bool
 ) -> Resolution:
     options = problem.candidates
-    names = [split_periods(line).text for line in recalled]
+    names = [split_years(line).text for line in recalled]
     evidence = read_evidence(problem.evidence, problem.question, list(options.values()), names)
     remembered = _read_memory(recalled, evidence, list(options.values()))
     holders = [term.holder for term in (*evidence.terms, *_credit(remembered, None))]
@@ -41,7 +41,7 @@ def _read_memory(lines: Sequence[str], evidence: Evidence, options: Sequence[str
     """The terms, spelt as in the evidence. Years with no holder, or the topic's, are `NAMELESS`."""
     holders = [term.holder for term in evidence.terms]
     terms = []
-    for text, periods in map(split_periods, lines):
+    for text, periods in map(split_years, lines):
         holder = holder_of(text, [*holders, *options]) or NAMELESS
         is_topic = identify(holder, [evidence.topic, *holders]) == evidence.topic
         terms += [Claim(NAMELESS if is_topic else holder, period) for period in periods]
