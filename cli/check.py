@@ -9,9 +9,9 @@ import click
 from timeanchor.cli.build import all_builders
 from timeanchor.datasets.timeconfqa.dataset import count_items
 from timeanchor.errors import InputError
-from timeanchor.facts.row import Row
-from timeanchor.facts.rows import FACT_COLUMNS, rows_in
-from timeanchor.facts.table import FactTable, facts_in, load_facts
+from timeanchor.facts.headings import fact_layouts
+from timeanchor.facts.loader import FactTable, facts_in, load_facts
+from timeanchor.facts.rows import Row, rows_in
 from timeanchor.facts.timeline import Timeline, span
 from timeanchor.files.table import Table, open_table
 from timeanchor.files.yaml_file import YAML_SUFFIXES
@@ -24,16 +24,17 @@ SHOWN = 5
 @click.command()
 @click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
 @click.option("--all", "everything", is_flag=True, help="List every timeline and dropped row.")
-def check(path: Path, everything: bool) -> None:
+@click.option("--columns", help='Your headings for facts, as "person=Mayor,start=Sworn in".')
+def check(path: Path, everything: bool, columns: str | None) -> None:
     """Say what was read from facts, items or a task YAML, and what was dropped.
 
     The exit status is 1 if the file cannot be used, or yields no question.
     """
-    for line in _describe(path.expanduser(), None if everything else SHOWN):
+    for line in _describe(path.expanduser(), None if everything else SHOWN, columns):
         click.echo(line)
 
 
-def _describe(path: Path, most: int | None) -> Iterator[str]:
+def _describe(path: Path, most: int | None, columns: str | None) -> Iterator[str]:
     if path.suffix.lower() in YAML_SUFFIXES:
         # This imports Inspect, which takes seconds.
         from timeanchor.cli.check_task import describe_task
@@ -41,17 +42,17 @@ def _describe(path: Path, most: int | None) -> Iterator[str]:
         yield from describe_task(path)
     elif path.is_dir():
         lines = [line for builder in all_builders() for line in builder.describe_folder(path)]
-        yield from lines or _fact_folder(path, most)
+        yield from lines or _fact_folder(path, most, columns)
     else:
-        builders = all_builders()
-        table = open_table(path, FACT_COLUMNS, *(builder.columns for builder in builders))
+        builders = [] if columns else all_builders()
+        table = open_table(path, *fact_layouts(columns), *(builder.columns for builder in builders))
         builder = next((own for own in builders if own.columns is table.columns), None)
         yield from _heading(table, f"{builder.title} items" if builder else "facts")
         yield from builder.describe(table) if builder else _facts(facts_in(rows_in(table)), most)
 
 
-def _fact_folder(path: Path, most: int | None) -> Iterator[str]:
-    facts = load_facts(path)
+def _fact_folder(path: Path, most: int | None, columns: str | None) -> Iterator[str]:
+    facts = load_facts(path, columns)
     yield f"{path}: facts, in a CronQuestions folder."
     yield from _facts(facts, most)
 

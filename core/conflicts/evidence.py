@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from timeanchor.facts.matching import identify, named_in
-from timeanchor.facts.periods import split_years
-from timeanchor.facts.timeline import RELATIONS, Term
+from timeanchor.facts.timeline import RELATIONS, Claim
+from timeanchor.time.dates import Interval, Precision
+from timeanchor.time.parser import DatedLine, split_periods
 
 KNOWN_RELATION = re.compile(rf"[\s,:]+({'|'.join(RELATIONS.values())})[\s,:]+(?!of\b)", re.I)
 FIELD_BREAKS = (re.compile(r"\s*[|\t]\s*"), re.compile(r",\s+(?![JS]r\b)"))
@@ -16,15 +17,8 @@ PARTICLES = {"of", "the", "and", "de", "del", "della", "di", "da", "do", "dos", 
 PARTICLES |= {"van", "von", "der", "den", "ter", "zu", "af", "al", "el", "bin", "ibn", "y", "e"}
 
 
-class Statement(NamedTuple):
-    subject: str
-    relation: str
-    object: str
-    periods: list[tuple[int, int]]
-
-
 class Evidence(NamedTuple):
-    terms: list[Term]
+    terms: list[Claim]
     topic: str = ""
     """What the terms are held of. Empty if the lines do not say."""
     relation: str = ""
@@ -42,17 +36,21 @@ def read_evidence(
     fields, or nothing if the relation is one of `RELATIONS`. A line may also be a holder and
     years, or a sentence that names just one of the options and remembered holders.
     """
-    statements, loose, unread = [], [], []
+    states: dict[tuple[str, str], list[Claim]] = defaultdict(list)
+    subjects, loose, unread = set(), [], []
     known = [*options, *(name for name in remembered if not _is_sentence(name))]
     for line in filter(str.strip, evidence.splitlines()):
         text, periods = split_years(line)
         if periods and (fields := _fields(text)):
-            statements.append(Statement(*fields, periods))
+            subject, relation, object_ = fields
+            subjects.add(subject)
+            # Either end of the line may be the holder, so it is read both ways.
+            for topic, name in ((object_, subject), (subject, object_)):
+                states[topic, relation] += [Claim(name, period) for period in periods]
         elif periods and not _may_mislead(text, periods) and (holder := holder_of(text, known)):
-            loose += [Term(holder, *period) for period in periods]
+            loose += [Claim(holder, period) for period in periods]
         else:
             unread.append(line.strip())
-    states = _states(statements)
 
     def relevance(state: tuple[str, str]) -> tuple[int, int, bool, bool]:
         topic, holders = state[0], {term.holder for term in states[state]}
@@ -65,8 +63,13 @@ def read_evidence(
         return Evidence(list(dict.fromkeys(loose)), unread=tuple(unread))
     topic, relation = max(states, key=relevance)
     terms = list(dict.fromkeys([*states[topic, relation], *loose]))
-    is_subject = any(statement.subject == topic for statement in statements)
-    return Evidence(terms, topic, relation, is_subject, tuple(unread))
+    return Evidence(terms, topic, relation, topic in subjects, tuple(unread))
+
+
+def split_years(line: str) -> DatedLine:
+    """A line's text and periods. Claims are compared by their years, so months are dropped."""
+    text, periods = split_periods(line)
+    return DatedLine(text, [period.at(Precision.YEAR) for period in periods])
 
 
 def holder_of(text: str, known: Sequence[str]) -> str | None:
@@ -77,9 +80,9 @@ def holder_of(text: str, known: Sequence[str]) -> str | None:
     return named[0] if len(named) == 1 else None
 
 
-def _may_mislead(text: str, periods: Sequence[tuple[int, int]]) -> bool:
+def _may_mislead(text: str, periods: Sequence[Interval]) -> bool:
     """Whether this is a sentence that denies something, or that dates an event and not a term."""
-    is_event = any(start == end for start, end in periods)
+    is_event = any(period.start == period.end for period in periods)
     return _is_sentence(text) and (is_event or bool(DENIAL.search(text)))
 
 
@@ -97,12 +100,3 @@ def _fields(text: str) -> tuple[str, str, str] | None:
             case [subject, relation, object_] if subject and relation and object_:
                 return subject, relation, object_
     return None
-
-
-def _states(statements: Sequence[Statement]) -> dict[tuple[str, str], list[Term]]:
-    """Each line read both ways, since either end of it may be the holder."""
-    states: dict[tuple[str, str], list[Term]] = defaultdict(list)
-    for subject, relation, object_, periods in statements:
-        for topic, holder in ((object_, subject), (subject, object_)):
-            states[topic, relation] += [Term(holder, *period) for period in periods]
-    return states

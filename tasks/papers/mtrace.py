@@ -2,7 +2,7 @@
 
 from timeanchor.datasets.timeconfqa.item import EVIDENCE_KINDS
 from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
-from timeanchor.facts.questions import QUESTION_TYPES
+from timeanchor.facts.question_types import QUESTION_TYPES
 from timeanchor.runtime.layouts import INTERVALS, Breakdown, Column, Group, Published
 
 TABLE_1 = {

@@ -9,7 +9,7 @@ from timeanchor.datasets.builder import Builder, filter_option
 from timeanchor.datasets.timeconfqa.dataset import DEFAULT_SIZE, EVIDENCE_CHOICES, build_items
 from timeanchor.datasets.timeconfqa.item_file import ITEM_COLUMNS, items_in, write_items
 from timeanchor.datasets.timeconfqa.perturb import PERTURBATIONS
-from timeanchor.facts.questions import QUESTION_TYPES
+from timeanchor.facts.question_types import QUESTION_TYPES
 from timeanchor.files.table import Table
 from timeanchor.names import tally
 
@@ -33,6 +33,7 @@ BUILDER = Builder(
     build=build_items,
     options=[
         Option(["--facts"], type=Path, help="A fact table or CronQuestions folder to build from."),
+        Option(["--columns"], help='Your headings for facts, as "person=Mayor,start=Sworn in".'),
         Option(["--items"], type=Path, help="A file of finished items to filter or convert."),
         Option(["--n", "-n"], default=DEFAULT_SIZE, help="How many items."),
         Option(["--seed"], default=0, help="Decides the items and their order."),
