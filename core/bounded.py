@@ -1,4 +1,4 @@
-"""Calling a function whose cost is up to its input: a user's regex or template, or JSON repair.
+"""Calling a function under a time and memory limit: a user's regex or template, or JSON repair.
 
 Python cannot interrupt such a call in every thread, so it runs in a child process, which the system
 ends at the limit. The child starts on first use, serves one call at a time, and exits when its

@@ -1,9 +1,8 @@
-"""Downloads, checked against a digest and kept in the user's cache."""
+"""Downloading files into the user's cache, each checked against its SHA-256."""
 
 import hashlib
 import os
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
@@ -12,15 +11,16 @@ from urllib.request import urlopen
 
 from platformdirs import user_cache_path
 from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress
+from rich.progress import track
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from timeanchor.errors import InputError
 from timeanchor.files.text import write_bytes
 
-RETRY_PAUSES = (1.0, 3.0)
+TRIES = 3
+FIRST_PAUSE_SECONDS = 1.5
 TIMEOUT_SECONDS = 20.0
 LARGEST_BYTES = 200_000_000
-PASSING_REFUSALS = (408, 429)
 
 
 class DownloadError(InputError):
@@ -51,50 +51,32 @@ def fetch(downloads: Sequence[Download]) -> None:
     missing = [wanted for wanted in downloads if not has_digest(wanted.path, wanted.sha256)]
     if not missing:
         return
-    columns = "{task.description}", BarColumn(), DownloadColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        progress.console.print(f"Downloading {len(missing)} files to {cache_dir()}", markup=False)
-        bar = progress.add_task("")
-        for number, wanted in enumerate(missing, start=1):
-            progress.reset(bar, description=f"{number}/{len(missing)} {wanted.path.name}")
-            data = _retried(
-                wanted, lambda done, total: progress.update(bar, completed=done, total=total)
-            )
-            _store(wanted.path, data)
-
-
-def _retried(wanted: Download, report: Callable[[int, int | None], None]) -> bytes:
-    pauses = list(RETRY_PAUSES)
-    while True:
+    retrying = Retrying(
+        retry=retry_if_exception(_is_transient),
+        stop=stop_after_attempt(TRIES),
+        wait=wait_exponential(FIRST_PAUSE_SECONDS),
+        reraise=True,
+    )
+    console = Console(stderr=True)
+    console.print(f"Downloading {len(missing)} files to {cache_dir()}", markup=False)
+    for wanted in track(missing, "", console=console, transient=True):
         try:
-            data = _read(wanted.url, report)
-            if hashlib.sha256(data).hexdigest() == wanted.sha256:
-                return data
-            cause = "what arrived has the wrong SHA-256"
-        except HTTPError as error:
-            error.close()
-            cause = f"the server answered {error.code}"
-            if error.code < 500 and error.code not in PASSING_REFUSALS:
-                pauses.clear()
+            write_bytes(wanted.path, retrying(_read, wanted))
         except (OSError, HTTPException) as error:
-            cause = str(getattr(error, "reason", error))
-        if not pauses:
-            raise DownloadError(f"Cannot download {wanted.url}: {cause}.")
-        time.sleep(pauses.pop(0))
+            raise DownloadError(f"Cannot download {wanted.url}: {error}.") from error
+        except InputError as error:
+            raise InputError(f"{error} TIMEANCHOR_CACHE_DIR sets the cache folder.") from error
 
 
-def _read(url: str, report: Callable[[int, int | None], None]) -> bytes:
-    data = bytearray()
-    with urlopen(url, timeout=TIMEOUT_SECONDS) as response:
-        length = response.headers.get("Content-Length", "")
-        while len(data) <= LARGEST_BYTES and (chunk := response.read(1 << 16)):
-            data += chunk
-            report(len(data), int(length) if length.isdecimal() else None)
-    return bytes(data)
+def _read(wanted: Download) -> bytes:
+    with urlopen(wanted.url, timeout=TIMEOUT_SECONDS) as response:
+        data: bytes = response.read(LARGEST_BYTES)
+    if hashlib.sha256(data).hexdigest() != wanted.sha256:
+        raise OSError("what arrived has the wrong SHA-256")
+    return data
 
 
-def _store(path: Path, data: bytes) -> None:
-    try:
-        write_bytes(path, data)
-    except InputError as error:
-        raise InputError(f"{error} TIMEANCHOR_CACHE_DIR sets the cache folder.") from error
+def _is_transient(error: BaseException) -> bool:
+    if isinstance(error, HTTPError):
+        return error.code >= 500 or error.code in (408, 429)
+    return isinstance(error, OSError | HTTPException)

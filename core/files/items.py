@@ -1,6 +1,10 @@
-"""Turning a table's rows into a benchmark's items."""
+"""Turning a table's rows into a benchmark's items, with the lists and numbers that cells spell."""
 
+import ast
+import json
+import re
 import unicodedata
+import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,6 +15,10 @@ from timeanchor.files.table import Table
 
 MOST_FAULTS_SHOWN = 10
 MISFIT = "it does not fit the header; quote any cell that holds a separator"
+NOTHING = ("", "none", "null", "nan", "na", "n/a", "<na>")
+OPENING = re.compile(r"""\[\s*(?:["'{\[\]]|-?\d[\d.\s,]*[,\s]\s*-?\d)|\{\s*["'}]""")
+STRING = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+STRING_AND_NEXT = re.compile(rf"""({STRING})(\s*(?=["']))?""")
 
 T = TypeVar("T")
 
@@ -34,7 +42,7 @@ def add_items(
         try:
             if row is None:
                 raise ValueError("it is not an object" if "JSON" in table.layout else MISFIT)
-            name, item = make({key: _composed(value) for key, value in row.items()})
+            name, item = make({key: _normalised(value) for key, value in row.items()})
             if found.setdefault(name, item) is not item:
                 raise ValueError(f"id {name!r} is used twice")
         except (ValueError, RecursionError) as error:
@@ -49,12 +57,59 @@ def add_items(
         raise InputError("\n".join([*wrong[:MOST_FAULTS_SHOWN], advice]))
 
 
-def _composed(value: object) -> object:
+def _normalised(value: object) -> object:
     """One spelling for accents, spaces and line ends, so that a reply can match an option."""
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value).replace("\r\n", "\n").replace("\xa0", " ")
     if isinstance(value, list):
-        return list(map(_composed, value))
+        return list(map(_normalised, value))
     if isinstance(value, dict):
-        return {key: _composed(part) for key, part in value.items()}
+        return {key: _normalised(part) for key, part in value.items()}
     return value
+
+
+def is_nothing(value: object) -> bool:
+    """Whether a value is blank, or one of the ways in which programs write null."""
+    return value is None or (
+        isinstance(value, str | float) and str(value).strip().lower() in NOTHING
+    )
+
+
+def plain_number(value: object) -> object:
+    """Turn 1997.0 back into "1997", as a column with a blank in it is saved with decimals."""
+    if isinstance(value, str | float) and re.fullmatch(r"\s*\d+[.,]0\s*", str(value)):
+        return str(value).strip()[:-2]
+    return value
+
+
+def structure(value: object) -> object:
+    """The list or object that a cell spells as JSON, or as pandas and NumPy print it.
+
+    Any other value is returned as it is.
+
+    Raises:
+        ValueError: The text opens like a list or object, but is not a whole one.
+    """
+    if not isinstance(value, str) or not OPENING.match(text := value.strip()):
+        return value
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        pass
+    # NumPy prints no commas, and Python would join the neighbouring texts into one.
+    text = STRING_AND_NEXT.sub(lambda match: match[1] + "," * (match[2] is not None), text)
+    try:
+        with warnings.catch_warnings(action="error"):
+            found = ast.literal_eval(re.sub(r"\}\s*\n\s*\{", "},{", text))
+        # This refuses the "..." with which NumPy shortens a long list.
+        return json.loads(json.dumps(found))
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        raise ValueError(
+            f"{value[:40]!r} is not a whole list or object; write it as JSON"
+        ) from None
+
+
+def lines(value: object) -> object:
+    """A cell's list, whether it is spelled out or has one entry on each line."""
+    found = structure(value)
+    return [line for line in found.split("\n") if line.strip()] if isinstance(found, str) else found

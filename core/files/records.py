@@ -1,4 +1,4 @@
-"""JSON records: one list, or one after another as in JSON Lines."""
+"""Reading JSON records: one list, or one value after another as in JSON Lines."""
 
 import json
 import re

@@ -1,4 +1,8 @@
-"""Rows with named columns, from CSV, TSV, JSON, JSON Lines or xlsx. The content says which."""
+"""Reading a user's table as rows with named columns, from CSV, TSV, JSON, JSON Lines or xlsx.
+
+The csv, json and openpyxl libraries split the file. This module finds the header, and keeps each
+row's number for messages. pandas would lose them, and shift or pad a row that does not fit.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,37 +13,32 @@ from typing import NamedTuple, TypeVar
 from timeanchor.errors import InputError
 from timeanchor.files.columns import Columns, spelling
 from timeanchor.files.delimited import SEPARATORS, split_line, split_rows
-from timeanchor.files.encoding import decode
 from timeanchor.files.records import json_values, limit_records, rows_within
-from timeanchor.files.text import read_bytes
+from timeanchor.files.text import decode, read_bytes
 from timeanchor.files.workbook import Workbook
 
 HEADER_SEARCH_LINES = 30
 LONGEST_HEADER = 100_000
 # A bracket alone is not enough, as a table's title may open with one.
 JSON_OPENING = re.compile(r"""[\s\ufeff]*(\{\s*["'}]|\[\s*["\[{\]])""")
-FOREIGN = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
-    b"\x1f\x8b": "compressed with gzip",
-    b"PAR1": "a Parquet file",
-    b"%PDF": "a PDF file",
-}
 
 T = TypeVar("T")
 Rows = Iterator[tuple[int, dict[str, object] | None]]
 
 
 class Table(NamedTuple):
+    """An opened file, whose rows can be read once."""
+
     path: Path
     columns: Columns
     layout: str
-    """How the file was read, in words."""
+    """How the file was read, in words: its format, its header's place and its encoding."""
     unit: str
     """What a row's number counts: line, row or record."""
     ignored: list[str]
     """The headings of the other columns."""
     rows: Rows
-    """Each row's number and values, once. The values are None if it does not fit the header."""
+    """Each row's number and values. The values are None if it does not fit the header."""
 
 
 def open_table(path: Path, *kinds: Columns) -> Table:
@@ -48,30 +47,30 @@ def open_table(path: Path, *kinds: Columns) -> Table:
     Titles above the header, blank rows and repeated headers are passed over.
     """
     data = read_bytes(path)
-    for mark, what in FOREIGN.items():
-        if data.startswith(mark):
-            raise InputError(f"{path} is {what}. Save it as plain CSV, JSON Lines or xlsx.")
     if data.startswith(b"PK\x03\x04"):
         return _from_workbook(path, Workbook(path, data), kinds)
-    text = decode(path, data)
+    text, encoding = decode(path, data)
     named_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson") and re.search(r"[\[{]", text)
     if named_json or JSON_OPENING.match(text):
-        return _from_json(path, json_values(path, text), kinds)
+        table = _from_json(path, json_values(path, text), kinds)
+    else:
+        table = _from_text(path, text, kinds)
+    return table._replace(layout=f"{table.layout}, in the encoding {encoding}")
+
+
+def _from_text(path: Path, text: str, kinds: Sequence[Columns]) -> Table:
     limit_records(path, text.count("\n"))
-    return _from_text(path, text.split("\n"), kinds)
-
-
-def _from_text(path: Path, lines: list[str], kinds: Sequence[Columns]) -> Table:
+    lines = text.split("\n")
     filled = ((number, line) for number, line in enumerate(lines, 1) if re.search(r"\w", line))
     headers = [
         ((number, separator), split_line(line[:LONGEST_HEADER], separator))
         for number, line in islice(filled, HEADER_SEARCH_LINES)
         for separator in SEPARATORS
     ]
-    (start, separator), header, kind = _choose(path, headers, kinds)
+    (start, separator), header, kind = _find_header(path, headers, kinds)
     layout = f"text separated by {SEPARATORS[separator]}, with its header on line {start}"
     rows = split_rows(path, lines, start, separator, len(header))
-    return _grid(path, kind, layout, "line", start, header, rows)
+    return _rows_under_header(path, kind, layout, "line", start, header, rows)
 
 
 def _from_workbook(path: Path, book: Workbook, kinds: Sequence[Columns]) -> Table:
@@ -82,7 +81,7 @@ def _from_workbook(path: Path, book: Workbook, kinds: Sequence[Columns]) -> Tabl
             filter(lambda r: any(r[1]), book.rows(sheet)), HEADER_SEARCH_LINES
         )
     ]
-    (sheet, start), header, kind = _choose(path, headers, kinds)
+    (sheet, start), header, kind = _find_header(path, headers, kinds)
     fitting = dict.fromkeys(name for (name, _), cells in headers if not kind.missing(cells))
     if len(fitting) > 1:
         raise InputError(
@@ -90,7 +89,9 @@ def _from_workbook(path: Path, book: Workbook, kinds: Sequence[Columns]) -> Tabl
             "Put them on one sheet, or hide the others."
         )
     layout = f"sheet {sheet!r} of a workbook, with its header on row {start}"
-    return _grid(path, kind, layout, "row", start, header, islice(book.rows(sheet), start, None))
+    return _rows_under_header(
+        path, kind, layout, "row", start, header, islice(book.rows(sheet), start, None)
+    )
 
 
 def _from_json(path: Path, values: list[tuple[int, object]], kinds: Sequence[Columns]) -> Table:
@@ -103,11 +104,11 @@ def _from_json(path: Path, values: list[tuple[int, object]], kinds: Sequence[Col
         layout, unit, values = "JSON", "record", list(enumerate(rows_within(path, first), 1))
         limit_records(path, len(values))
     if values and isinstance(names := values[0][1], list):
-        _, header, kind = _choose(path, [(None, list(map(str, names)))], kinds)
+        _, header, kind = _find_header(path, [(None, list(map(str, names)))], kinds)
         rows = ((n, row if isinstance(row, list) else [row]) for n, row in values[1:])
-        return _grid(path, kind, layout, unit, values[0][0], header, rows)
+        return _rows_under_header(path, kind, layout, unit, values[0][0], header, rows)
     keys = list(dict.fromkeys(k for _, row in values if isinstance(row, dict) for k in row))
-    _, _, kind = _choose(path, [(None, keys)] if values else [], kinds)
+    _, _, kind = _find_header(path, [(None, keys)] if values else [], kinds)
     used: set[str] = set()
     # Records may differ in their keys, so each set of keys is a header of its own.
     places: dict[tuple[str, ...], dict[str, str]] = {}
@@ -134,7 +135,7 @@ def _is_one_row(value: object, kinds: Sequence[Columns]) -> bool:
     return any(2 * len(kind.missing(value)) < len(kind.required) for kind in kinds)
 
 
-def _choose(
+def _find_header(
     path: Path, headers: Sequence[tuple[T, list[str]]], kinds: Sequence[Columns]
 ) -> tuple[T, list[str], Columns]:
     """The first header that has all the columns of a kind."""
@@ -155,7 +156,7 @@ def _choose(
     )
 
 
-def _grid(
+def _rows_under_header(
     path: Path,
     kind: Columns,
     layout: str,

@@ -1,4 +1,4 @@
-"""Plain data in YAML: a file that holds one mapping, or a single value."""
+"""Reading YAML settings safely: no tags, no repeated keys, and limits on size and depth."""
 
 from itertools import chain
 from pathlib import Path

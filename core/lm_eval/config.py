@@ -1,4 +1,4 @@
-"""A task's YAML, in lm-evaluation-harness's format. What we cannot honour is refused by name."""
+"""The settings of a task's YAML, in lm-evaluation-harness's format. Others are refused by name."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -66,7 +66,7 @@ class Fewshot(Strict):
 
 
 class Metadata(Strict):
-    """The harness lets a task keep anything here, and so ignores our additions."""
+    """Our own settings, such as the evidence. lm_eval ignores what a task keeps here."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -115,7 +115,7 @@ class TaskConfig(Wording):
 
     @property
     def split(self) -> str:
-        """The one that is evaluated."""
+        """The split that is evaluated."""
         return self.test_split or self.validation_split or ""
 
     @property
@@ -137,7 +137,7 @@ class TaskConfig(Wording):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The harness uses none of them to rank choices, so they were not chosen for that."""
+        """The generation settings. Multiple choice has none, as lm_eval ignores them there."""
         return {} if self.multiple_choice else self.generation_kwargs.settings
 
     @model_validator(mode="after")

@@ -1,4 +1,4 @@
-"""From a task's file to its items."""
+"""Building a YAML task's items: each row's prompt, choices, answers and evidence."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,13 +12,15 @@ from timeanchor.lm_eval.config import Row, TaskConfig, Wording
 from timeanchor.lm_eval.evidence import evidence_of, question_of
 from timeanchor.lm_eval.item import TaskItem, are_letters, chosen, lettered
 from timeanchor.lm_eval.matching import SlowRegex
-from timeanchor.lm_eval.shots import HARNESS_SEED, Shots
+from timeanchor.lm_eval.shots import HARNESS_SEED, FewshotSampler
 from timeanchor.lm_eval.splits import load_split
 from timeanchor.lm_eval.task_file import read_task_file
 from timeanchor.lm_eval.templates import RowError, choices_of, target_of, text_of
 
 
 class Built(NamedTuple):
+    """A task file's items, with its settings and what the user must be told."""
+
     config: TaskConfig
     source: str
     items: list[TaskItem]
@@ -27,25 +29,25 @@ class Built(NamedTuple):
 
 
 def build_items(path: Path, num_fewshot: int | None = None, seed: int = HARNESS_SEED) -> Built:
-    """Every row, in order. One bad row refuses the task: dropping it would change scores."""
+    """An item for each row, in order. A bad row refuses the task, so that no score changes."""
     task = read_task_file(path)
     config = task.config
     count = whole_number(
         "num_fewshot", config.num_fewshot if num_fewshot is None else num_fewshot, 0
     )
     split = load_split(task, config.split)
-    shots = Shots(task, split, count, whole_number("seed", seed))
+    shots = FewshotSampler(task, split, count, whole_number("seed", seed))
     wording = config.example_wording
 
     @cache
     def example(place: int) -> str:
-        with _naming(path, shots.pool.source, place):
-            return _solved(config, wording, shots.pool.rows[place])
+        with _errors_name_row(path, shots.pool.source, place):
+            return _solved_example(config, wording, shots.pool.rows[place])
 
     items: dict[str, TaskItem] = {}
     added = False
     for place, row in enumerate(split.rows):
-        with _naming(path, split.source, place):
+        with _errors_name_row(path, split.source, place):
             item, shown = _item(config, place, row, "".join(map(example, shots.for_row(row))))
             added |= not shown
             if items.setdefault(str(item.id), item) is not item:
@@ -55,14 +57,14 @@ def build_items(path: Path, num_fewshot: int | None = None, seed: int = HARNESS_
 
 
 @contextmanager
-def _naming(path: Path, source: str, place: int) -> Iterator[None]:
+def _errors_name_row(path: Path, source: str, place: int) -> Iterator[None]:
     try:
         yield
     except (RowError, SlowRegex) as error:
         raise InputError(f"{path}, on row {place + 1} of {source}: {error}.") from None
 
 
-def _solved(config: TaskConfig, wording: Wording, row: Row) -> str:
+def _solved_example(config: TaskConfig, wording: Wording, row: Row) -> str:
     text, choices = _text(wording, row), _choices(wording, row)
     target = target_of("doc_to_target", wording.doc_to_target, row, bool(choices))
     first = target[0] if isinstance(target, list) and target else target

@@ -51,7 +51,7 @@ def _attempt(function: Callable[..., Any], *args: str) -> Any:
         return error
 
 
-class Regex(Strict):
+class RegexFilter(Strict):
     function: Literal["regex"]
     regex_pattern: Pattern = r"#### (\-?[0-9\.\,]+)"
     group_select: int = 0
@@ -68,7 +68,7 @@ class Regex(Strict):
         return None if chosen is None else str(chosen).strip()
 
 
-class Lookup(Strict):
+class MapFilter(Strict):
     function: Literal["map"]
     mapping_dict: dict[str, str] = {}
     default_value: str | None = None
@@ -77,7 +77,7 @@ class Lookup(Strict):
         return self.mapping_dict.get(text, self.default_value)
 
 
-class Plain(Strict):
+class TextFilter(Strict):
     function: Literal["take_first", "lowercase", "uppercase", "remove_whitespace"]
 
     def apply(self, text: str) -> str | None:
@@ -91,7 +91,7 @@ class Plain(Strict):
 
 class Pipeline(Strict):
     name: str
-    filter: list[Annotated[Regex | Lookup | Plain, Field(discriminator="function")]]
+    filter: list[Annotated[RegexFilter | MapFilter | TextFilter, Field(discriminator="function")]]
 
     @model_validator(mode="after")
     def _take_first_is_last(self) -> Self:
@@ -109,13 +109,13 @@ class Pipeline(Strict):
         """
         found: str | None = text
         for step in self.filter:
-            if extracted and isinstance(step, Regex):
+            if extracted and isinstance(step, RegexFilter):
                 continue
             if found is not None:
                 found = step.apply(found)
-            elif isinstance(step, Regex | Lookup):
+            elif isinstance(step, RegexFilter | MapFilter):
                 # A later step's own default still stands in for the missing answer.
-                found = step.fallback if isinstance(step, Regex) else step.default_value
+                found = step.fallback if isinstance(step, RegexFilter) else step.default_value
         return found
 
 

@@ -1,4 +1,4 @@
-"""Choosing few-shot examples: the same ones as the harness, given the same seed."""
+"""Choosing few-shot examples: the same ones as lm-evaluation-harness, given the same seed."""
 
 import random
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ from timeanchor.lm_eval.templates import RowError
 HARNESS_SEED = 1234
 
 
-class Shots:
-    """One generator serves all rows, so they must be asked for in order."""
+class FewshotSampler:
+    """Draws each row's examples. One generator serves all rows, so ask for them in order."""
 
     def __init__(self, task: TaskFile, evaluated: Split, count: int, seed: int) -> None:
         config, own = task.config, task.config.fewshot_config

@@ -1,4 +1,4 @@
-"""A task's rows. JSON and CSV files are read here, and all else by the `datasets` library."""
+"""Loading a task's rows: local JSON and CSV files directly, and all else through `datasets`."""
 
 import csv
 import glob
@@ -65,7 +65,7 @@ def _data_files(task: TaskFile, split: str) -> list[str]:
 
 
 def _located(task: TaskFile, name: str) -> list[str]:
-    """The harness looks in the working directory alone. Authors expect beside the YAML."""
+    """The files that `name` matches, beside the YAML or in the working directory."""
     folders = list(dict.fromkeys([*task.folders, Path.cwd()]))
     found = {files for folder in folders if (files := _matching(folder, Path(name).expanduser()))}
     if len(found) > 1:
@@ -102,7 +102,7 @@ def _json_rows(path: Path, kwargs: dict[str, Any]) -> list[Row]:
 
 
 def _csv_rows(path: Path, kwargs: dict[str, Any]) -> list[Row]:
-    """The separator and the header are not guessed, so that the harness reads the same table."""
+    """Read a CSV as lm_eval does. Unlike `open_table`, this guesses no separator or header."""
     separator = kwargs.get("delimiter") or kwargs.get("sep") or ","
     if not isinstance(separator, str) or len(separator) != 1:
         raise InputError(f'The delimiter {separator!r} is not one character. A tab is "\\t".')
@@ -134,7 +134,7 @@ def _csv_rows(path: Path, kwargs: dict[str, Any]) -> list[Row]:
 
 
 def _typed(cells: tuple[str, ...]) -> list[object]:
-    """A column is typed only if all of it is. 007 and 1.50 stay as they were written."""
+    """A column as booleans or numbers, if every cell is one. 007 and 1.50 stay text."""
     filled = [cell for cell in cells if cell]
     if all(cell.lower() in BOOLEANS for cell in filled):
         return [BOOLEANS.get(cell.lower()) for cell in cells]

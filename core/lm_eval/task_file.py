@@ -44,7 +44,7 @@ def read_task_file(path: Path) -> TaskFile:
 
 
 def _merged(path: Path, parents: tuple[Path, ...], opened: list[Path]) -> dict[str, Any]:
-    """As in the harness, a key replaces an included one whole, even if both are mappings."""
+    """A file's settings over those that it includes. As in lm_eval, a key is replaced whole."""
     own, real = read_yaml(path), path.resolve()
     opened.append(real)
     if real in parents or len(opened) > MOST_FILES:

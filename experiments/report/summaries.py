@@ -1,7 +1,8 @@
-"""A log's index of samples, read one entry at a time.
+"""Reading a log's sample summaries one at a time, so that a report needs little memory.
 
 Inspect's own reader validates every field of every entry and holds them all, which for 100,000
-samples takes over a minute and gigabytes. A test pins this reader to it.
+samples takes over a minute and gigabytes, and ijson refuses the NaN that scores hold.
+A test pins this reader to Inspect's.
 """
 
 import io

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from timeanchor.runtime.traces import Timeline
 from timeanchor.scheduling.logistics.events import Event, position
 from timeanchor.scheduling.logistics.question import Question
-from timeanchor.scheduling.logistics.schedule import Span
-from timeanchor.scheduling.logistics.whereabouts import whereabouts
+from timeanchor.scheduling.logistics.schedule import Span, whereabouts
 from timeanchor.solvers.ns_mater_fast.mentions import ID, folded, names
 
 

@@ -30,6 +30,13 @@ def test_facts_are_accounted_for_and_the_count_is_what_a_build_gives(tmp_path, m
     assert "Questions: at least 9" in check(path)
 
 
+def test_the_encoding_is_named(tmp_path):
+    rows = HEADER + premier_rows().replace("Avalon", "Россия").replace("é", "e")
+    for encoding, name in [("utf-8", "utf-8"), ("cp1251", "Windows-1251")]:
+        (tmp_path / "facts.tsv").write_text(rows, encoding)
+        assert f"in the encoding {name}." in check("facts.tsv")
+
+
 def test_facts_that_yield_nothing_fail_after_the_account(tmp_path):
     (tmp_path / "full.txt").write_text("Q1\tP166\tQ2\t1950\t1950\n")
     (tmp_path / "wd_id2entity_text.txt").write_text("Q1\tAl\nQ2\tA medal\n")

@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import sys
 import zipfile
 
 import pytest
@@ -14,7 +15,7 @@ from timeanchor import InputError
 from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.datasets.timeconfqa.recall import probe_for
 from timeanchor.facts.questions import QUESTION_TYPES
-from timeanchor.facts.table import load_facts
+from timeanchor.facts.table import BUNDLED_FACTS, load_facts
 from timeanchor.facts.years import read_year
 from timeanchor.files import records, text
 from timeanchor.files import workbook as workbook_file
@@ -100,6 +101,7 @@ def test_any_bytes_are_read_or_refused_and_every_row_is_counted(tmp_path_factory
         ("cp1252", ["Anker Jørgensen", "Valéry Giscard d’Estaing"]),
         ("cp1252", ["Dée Dale", "Al Ash"]),
         ("mac_roman", ["François Hollande", "René Coty"]),
+        ("cp1250", ["Lech Wałęsa", "Aleksander Kwaśniewski"]),
         ("cp1251", ["Борис Ельцин", "Владимир Путин"]),
         ("cp932", ["安倍晋三", "小泉純一郎"]),
     ],
@@ -108,6 +110,29 @@ def test_an_older_encoding_is_read_with_a_warning(tmp_path, caplog, encoding, na
     terms = [(names[0], 1990, 1995), (names[1], 1995, 2000)]
     assert terms_of(save(tmp_path, facts(terms), encoding=encoding)) == terms
     assert "a guess" in caplog.text and any(word in caplog.text for word in names[0].split())
+
+
+def test_mixed_encodings_are_warned_of_with_the_garbled_name(tmp_path, caplog):
+    rows = premier_rows([("Dée", 1990, 1995)]), premier_rows([("Zoë", 1995, 2000)])
+    load_facts(written(tmp_path, (HEADER + rows[0]).encode() + rows[1].encode("cp1252")))
+    assert "is not UTF-8" in caplog.text and "©e'" in caplog.text
+
+
+@settings(max_examples=300)
+@given(st.text(st.characters(exclude_categories=["Cc", "Cs"], exclude_characters="\ufeff")))
+def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, name):
+    content = f"{HEADER}{name}\n"
+    assert text.read_text(written(tmp_path_factory.getbasetemp(), content)) == content
+
+
+def test_an_accent_far_into_a_file_is_read(tmp_path):
+    content = HEADER + premier_rows() * 2000 + "Zoë Müller\n"
+    assert text.read_text(written(tmp_path, content)) == content
+
+
+def test_the_bundled_facts_are_read_without_chardet(monkeypatch):
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    assert load_facts(BUNDLED_FACTS).usable == 1000
 
 
 def test_usual_other_headings_are_understood(tmp_path):
@@ -124,7 +149,8 @@ def test_usual_other_headings_are_understood(tmp_path):
             'subject,relation,object,start,end,note\nA,P6,B,1,2,"x\nA,P6,C,2,3,y"\n',
             "line 2: a quotation mark joins 2 whole rows",
         ),
-        ((HEADER + "Dée\n").encode() + "Zoë\n".encode("cp1252"), "line 3: not valid text"),
+        ((HEADER + "Dée\nZoë").encode()[:-1], "not valid text"),
+        (b"\x1f\x8b\x08\0\0", "application/gzip"),
         (b"\xd0\xcf\x11\xe0", "old or password-protected"),
         ('{"a": [{"subject": 1}], "b": [{"subject": 2}]}', "several lists: a, b"),
         (

@@ -11,7 +11,7 @@ from timeanchor import InputError
 from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.datasets.timeconfqa.item_file import read_items
 from timeanchor.datasets.unseentimeqa import dataset, item_file
-from timeanchor.files.cells import structure
+from timeanchor.files.items import structure
 
 CONFLICTS = build_items(evidence="all", n=12).items
 PLANS = dataset.build_items("generated", n=3, events=10).items

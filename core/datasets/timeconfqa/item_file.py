@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from timeanchor.datasets.timeconfqa.item import LETTERS, ConflictItem
-from timeanchor.files.cells import is_nothing, lines, plain_number, structure
 from timeanchor.files.columns import Columns
-from timeanchor.files.items import add_items
+from timeanchor.files.items import add_items, is_nothing, lines, plain_number, structure
 from timeanchor.files.table import Table, open_table
 from timeanchor.files.text import write_text
 

@@ -1,4 +1,4 @@
-"""An UnSeenTimeQA item set, from the task's parameters."""
+"""Building an UnSeenTimeQA item set: downloaded, generated, or read from a file or folder."""
 
 from collections import defaultdict
 from collections.abc import Sequence

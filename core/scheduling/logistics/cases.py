@@ -33,13 +33,13 @@ class Case(BaseModel):
 
 
 def demonstrations(parallel: bool) -> list[Case]:
-    return [_case(*sketch, parallel) for sketch in curated.DEMONSTRATIONS]
+    return [_case(*plan, parallel) for plan in curated.DEMONSTRATIONS]
 
 
 def curated_cases(parallel: bool) -> list[Case]:
     """Short cases that together exercise every rule and convention of scheduling."""
-    sketches = curated.EITHER + (curated.PARALLEL_ONLY if parallel else ())
-    return [_case(*sketch, parallel) for sketch in sketches]
+    plans = curated.SERIAL_OR_PARALLEL + (curated.PARALLEL_ONLY if parallel else ())
+    return [_case(*plan, parallel) for plan in plans]
 
 
 def random_cases(parallel: bool, seed: int, count: int) -> list[Case]:
@@ -63,7 +63,7 @@ def read_cases(path: Path, parallel: bool) -> list[Case]:
     cases = []
     for number, record in enumerate(records, start=1):
         try:
-            written = _Written.model_validate(record)
+            written = _CaseRecord.model_validate(record)
             if written.execution in (None, "parallel" if parallel else "serial"):
                 cases.append(written.as_case(f"{path.name} {number}", parallel))
         except ValidationError as error:
@@ -73,7 +73,7 @@ def read_cases(path: Path, parallel: bool) -> list[Case]:
     return cases
 
 
-class _Written(BaseModel):
+class _CaseRecord(BaseModel):
     """A case as a user writes it. A misspelt field is refused, or its condition would be lost."""
 
     model_config = ConfigDict(extra="forbid")

@@ -2,9 +2,9 @@
 
 from timeanchor.scheduling.logistics.events import Condition, Event
 
-Sketch = tuple[str, list[Event], Condition | None]
+NamedPlan = tuple[str, list[Event], Condition | None]
 
-DEMONSTRATIONS: tuple[Sketch, ...] = (
+DEMONSTRATIONS: tuple[NamedPlan, ...] = (
     (
         "one delivery, delayed",
         [
@@ -27,7 +27,7 @@ DEMONSTRATIONS: tuple[Sketch, ...] = (
     ),
 )
 
-EITHER: tuple[Sketch, ...] = (
+SERIAL_OR_PARALLEL: tuple[NamedPlan, ...] = (
     (
         "two vehicles with nothing in common",
         [
@@ -85,7 +85,7 @@ EITHER: tuple[Sketch, ...] = (
     ),
 )
 
-PARALLEL_ONLY: tuple[Sketch, ...] = (
+PARALLEL_ONLY: tuple[NamedPlan, ...] = (
     (
         "loads wait for the last of their packages",
         [

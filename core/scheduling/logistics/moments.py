@@ -1,4 +1,4 @@
-"""Choosing what to ask about a plan, so that only its times give the answer away."""
+"""Choosing the package and minute to ask about, so that the answer needs the plan's times."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from timeanchor.scheduling.logistics.events import Condition, Event
 from timeanchor.scheduling.logistics.plans import DURATIONS, Plan
-from timeanchor.scheduling.logistics.schedule import Span
-from timeanchor.scheduling.logistics.whereabouts import whereabouts
+from timeanchor.scheduling.logistics.schedule import Span, whereabouts
 from timeanchor.seeding import SeededRandom
 
 Scheduler = Callable[[Condition | None], list[Span]]
@@ -29,7 +28,7 @@ class Query(NamedTuple):
     answers: list[str]
 
 
-class Aim(NamedTuple):
+class AnswerKind(NamedTuple):
     """The answer to look for. It is drawn before the plan, so that retries hardly bias it."""
 
     leg: int
@@ -39,8 +38,8 @@ class Aim(NamedTuple):
     """None for a question with no condition."""
 
 
-def random_aim(rng: SeededRandom, hypothetical: bool) -> Aim:
-    return Aim(
+def random_aim(rng: SeededRandom, hypothetical: bool) -> AnswerKind:
+    return AnswerKind(
         leg=rng.between(0, 2),
         state=rng.pick(["aboard", "handled", "grounded"]),
         condition_matters=rng.fraction() < SHARE_THAT_MATTER if hypothetical else None,
@@ -62,7 +61,9 @@ def random_condition(rng: SeededRandom, event: Event) -> Condition:
     return Condition(action, "delay", subject, target, place, minutes)
 
 
-def find_query(rng: SeededRandom, plan: Plan, scheduler: Scheduler, aim: Aim) -> Query | None:
+def find_query(
+    rng: SeededRandom, plan: Plan, scheduler: Scheduler, aim: AnswerKind
+) -> Query | None:
     """A query that meets `aim`, or None if this plan does not readily give one."""
     events = plan.events
     loads = Counter(event.subject for event in events if event.action == "loading")
@@ -89,7 +90,7 @@ def find_query(rng: SeededRandom, plan: Plan, scheduler: Scheduler, aim: Aim) ->
 
 
 def _moment(
-    rng: SeededRandom, plan: Plan, timeline: list[Span], own: list[int], aim: Aim
+    rng: SeededRandom, plan: Plan, timeline: list[Span], own: list[int], aim: AnswerKind
 ) -> tuple[int, list[str]] | None:
     """A minute with the answer aimed at, away from every edge where readings could differ."""
     load, unload = own[2 * aim.leg : 2 * aim.leg + 2]

@@ -16,8 +16,7 @@ from timeanchor.scheduling.logistics.parse import (
     parse_start,
 )
 from timeanchor.scheduling.logistics.rules import LEVELS
-from timeanchor.scheduling.logistics.schedule import Span, reschedule, schedule
-from timeanchor.scheduling.logistics.whereabouts import whereabouts
+from timeanchor.scheduling.logistics.schedule import Span, reschedule, schedule, whereabouts
 
 
 class Simulation(NamedTuple):
@@ -25,7 +24,7 @@ class Simulation(NamedTuple):
     timeline: list[Span]
     package: str
     minute: int
-    """The time that the question asks about."""
+    """The time that the question asks about, on the timeline's clock."""
 
 
 def simulate(problem: PlanProblem, level: str) -> Simulation:
@@ -61,14 +60,6 @@ def locate(problem: PlanProblem, level: str) -> list[str]:
     """Every right answer. The first is the one to give."""
     events, timeline, package, minute = simulate(problem, level)
     return whereabouts(events, timeline, package, minute, starting_place(problem, package))
-
-
-def query_minute(problem: PlanProblem, level: str) -> int:
-    """The time asked about, in minutes from the start of the plan.
-
-    On the hard levels this is `schedule`'s clock. On the others it includes the stated pauses.
-    """
-    return simulate(problem, level).minute
 
 
 def starting_place(problem: PlanProblem, package: str) -> str:

@@ -1,4 +1,4 @@
-"""What a question asks, and what it supposes."""
+"""A parsed logistics question: the package, the time, and any start time or delay it gives."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The reference simulator: when each event of a plan starts and ends."""
+"""The reference simulator: when each event of a plan starts and ends, and where a package is."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -25,6 +25,25 @@ def reschedule(
     ends = [start + event.duration for start, event in zip(starts, events, strict=True)]
     pauses = [start - end for start, end in zip(starts, [0, *ends], strict=False)]
     return _serial(_durations(events, condition), pauses)
+
+
+def whereabouts(
+    events: Sequence[Event], timeline: Sequence[Span], package: str, minute: int, start: str
+) -> list[str]:
+    """Every right answer for a package that began at `start`. A vehicle comes before a place."""
+    begun = [i for i, e in enumerate(events) if e.package == package and timeline[i][0] <= minute]
+    if not begun:
+        return [start]
+    latest = events[begun[-1]]
+    if latest.action == "unloading":
+        (batch,) = (batch for batch in batches(events) if begun[-1] in batch)
+        # In a serial plan the neighbours in a batch start at other times, and do not count.
+        end = max(timeline[i][1] for i in batch if timeline[i][0] == timeline[begun[-1]][0])
+        return [latest.vehicle, latest.location] if minute < end else [latest.location]
+    for event, (begin, end) in zip(events, timeline, strict=True):
+        if event.package and event.vehicle == latest.vehicle and begin <= minute < end:
+            return [event.vehicle, event.location]
+    return [latest.vehicle]
 
 
 def batches(events: Sequence[Event]) -> list[list[int]]:

@@ -6,7 +6,7 @@ from timeanchor.errors import InputError
 from timeanchor.problems import PlanProblem
 from timeanchor.scheduling.logistics.clock import Clock
 from timeanchor.scheduling.logistics.events import Condition, Event
-from timeanchor.scheduling.logistics.oracle import known_ids, last_vehicle, locate, query_minute
+from timeanchor.scheduling.logistics.oracle import known_ids, last_vehicle, locate, simulate
 from timeanchor.scheduling.logistics.parse import parse_event, parse_question
 from timeanchor.scheduling.logistics.question import Anchor, Question
 from timeanchor.scheduling.logistics.wording import event_sentence, question_sentence
@@ -95,7 +95,7 @@ def test_the_oracle_crosses_midnight_from_a_later_anchor():
         "t0 leaves l0_0 for l0_1, 30 minutes",
         "t0 unloads p0 at l0_1 in 10 minutes",
     )
-    assert query_minute(night, "hard_serial") == 45
+    assert simulate(night, "hard_serial").minute == 45
     assert (locate(night, "hard_serial"), last_vehicle(night)) == (["t0", "l0_1"], "t0")
 
 

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from timeanchor.datasets.unseentimeqa.dataset import build_items
+from timeanchor.datasets.unseentimeqa.examples import example_items
 from timeanchor.errors import InputError
 from timeanchor.scheduling.logistics import cases
 from timeanchor.scheduling.logistics.events import Condition, Event
 from timeanchor.scheduling.logistics.plans import random_plan
-from timeanchor.scheduling.logistics.schedule import reschedule, schedule
-from timeanchor.scheduling.logistics.whereabouts import whereabouts
+from timeanchor.scheduling.logistics.schedule import reschedule, schedule, whereabouts
 from timeanchor.seeding import SeededRandom
 
 TRANSFER = [
@@ -163,7 +163,7 @@ def test_each_wrong_scheduler_fails_a_curated_case(parallel, fault):
 def test_cases_and_examples_are_not_items_under_test():
     assert cases.random_cases(True, 1, 3) == cases.random_cases(True, 1, 4)[:3]
     assert cases.random_cases(True, 1, 1) != cases.random_cases(True, 2, 1)
-    examples = cases.example_items("hard_serial", 6)
+    examples = example_items("hard_serial", 6)
     tested = build_items("generated", "hard_serial", n=30, events=cases.EXAMPLE_EVENTS).items
     assert len({item.question_type for item in examples[:3]}) == 3
     assert len({item.plan for item in examples + tested}) == 36

@@ -50,7 +50,7 @@ def upstream(monkeypatch, tmp_path):
         server.requests, server.faults = [], []
         monkeypatch.setattr(official, "BASE_URL", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setattr(official, "DIGESTS", digests)
-        monkeypatch.setattr(download, "RETRY_PAUSES", (0, 0))
+        monkeypatch.setattr(download, "FIRST_PAUSE_SECONDS", 0)
         monkeypatch.setenv("TIMEANCHOR_CACHE_DIR", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
