@@ -45,7 +45,8 @@ def decode(path: Path, data: bytes) -> tuple[str, str]:
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not valid text: {error}. Save it as UTF-8.") from error
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not valid text. Save it as UTF-8.") from error
     if "\0" in text:
         raise InputError(f"{path} is not a text file that can be read. Save it as UTF-8 text.")
     if not encoding.lower().startswith(("utf", "ascii")):

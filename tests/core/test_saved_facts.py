@@ -149,7 +149,7 @@ def test_usual_other_headings_are_understood(tmp_path):
             'subject,relation,object,start,end,note\nA,P6,B,1,2,"x\nA,P6,C,2,3,y"\n',
             "line 2: a quotation mark joins 2 whole rows",
         ),
-        ((HEADER + "Dée\nZoë").encode()[:-1], "not valid text"),
+        ((HEADER + "Dée\nZoë").encode()[:-1], "line 3: not valid text"),
         (b"\x1f\x8b\x08\0\0", "application/gzip"),
         (b"\xd0\xcf\x11\xe0", "old or password-protected"),
         ('{"a": [{"subject": 1}], "b": [{"subject": 2}]}', "several lists: a, b"),
