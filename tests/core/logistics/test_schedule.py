@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from timeanchor.datasets.unseentimeqa.dataset import build_items
-from timeanchor.datasets.unseentimeqa.examples import example_items
+from timeanchor.datasets.unseentimeqa.examples import EXAMPLE_EVENTS, example_items
 from timeanchor.errors import InputError
 from timeanchor.scheduling.logistics import cases
 from timeanchor.scheduling.logistics.events import Condition, Event
@@ -164,7 +164,7 @@ def test_cases_and_examples_are_not_items_under_test():
     assert cases.random_cases(True, 1, 3) == cases.random_cases(True, 1, 4)[:3]
     assert cases.random_cases(True, 1, 1) != cases.random_cases(True, 2, 1)
     examples = example_items("hard_serial", 6)
-    tested = build_items("generated", "hard_serial", n=30, events=cases.EXAMPLE_EVENTS).items
+    tested = build_items("generated", "hard_serial", n=30, events=EXAMPLE_EVENTS).items
     assert len({item.question_type for item in examples[:3]}) == 3
     assert len({item.plan for item in examples + tested}) == 36
 
