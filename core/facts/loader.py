@@ -11,7 +11,7 @@ from timeanchor.errors import InputError
 from timeanchor.facts.relations import states_of
 from timeanchor.facts.rows import Row, Rows, read_rows
 from timeanchor.facts.timeline import RELATIONS, StateType, Term, Timeline
-from timeanchor.files.cells import is_nothing
+from timeanchor.files.items import is_nothing
 from timeanchor.files.columns import spelling
 from timeanchor.time.dates import FIRST_YEAR, LAST_YEAR, PRESENT
 from timeanchor.time.parser import is_ongoing, parse_date
