@@ -1,13 +1,12 @@
 """The methods, and the model-free references that bound their scores."""
 
 from timeanchor.plugins import import_all
-from timeanchor.solvers.baselines.closed_book import closed_book
 from timeanchor.solvers.baselines.comparative import comparative
 from timeanchor.solvers.baselines.few_shot import few_shot
 from timeanchor.solvers.baselines.gkp import gkp
-from timeanchor.solvers.baselines.micro_act.solver import micro_act
-from timeanchor.solvers.baselines.raster.solver import raster
-from timeanchor.solvers.baselines.reagent.solver import reagent
+from timeanchor.solvers.baselines.micro_act import micro_act
+from timeanchor.solvers.baselines.raster import raster
+from timeanchor.solvers.baselines.reagent import reagent
 from timeanchor.solvers.baselines.self_ask import self_ask
 from timeanchor.solvers.m_trace.solver import mtrace
 from timeanchor.solvers.m_trace_fast.solver import mtrace_fast
@@ -20,7 +19,7 @@ from timeanchor.solvers.references import (
     oracle,
     trust_evidence,
 )
-from timeanchor.solvers.single_call import cot, direct
+from timeanchor.solvers.single_call import closed_book, cot, direct
 
 __all__ = [
     "anti_evidence",

@@ -1,9 +1,9 @@
-"""The baselines that make one model call."""
+"""The solvers that make one model call, with no examples."""
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from timeanchor.lm_eval.item import answer_key_of
-from timeanchor.problems import TEXT_FORMAT, ChoiceProblem, with_format
+from timeanchor.problems import TEXT_FORMAT, ChoiceProblem, list_options, with_format
 from timeanchor.runtime.calls import answer
 from timeanchor.runtime.methods import Cost, method, problem_of
 from timeanchor.runtime.prompts import Prompts
@@ -12,6 +12,13 @@ from timeanchor.solvers.m_trace.prompts import WARNING
 
 DIRECT = "{problem} Reply with that line alone, and no explanation."
 CHAIN_OF_THOUGHT = "{problem} Before that line, reason through the question step by step."
+# Worded as `direct` is, so that the evidence is the only difference between the two.
+CLOSED_BOOK = """\
+Question: {question}
+
+{options}
+
+{format} Reply with that line alone, and no explanation."""
 
 
 @solver
@@ -44,6 +51,33 @@ def cot(warn: bool = False, prompts: str | None = None) -> Solver:
 
 
 @solver
+@method(
+    takes=ChoiceProblem,
+    cost=Cost(calls=1, copies=0, instructions=100, output=10),
+    prompts={"answer": CLOSED_BOOK},
+)
+def closed_book(prompts: str | None = None) -> Solver:
+    """Answer from memory alone, to show what ignoring the evidence is worth.
+
+    Args:
+        prompts: A folder of files that replace prompts.
+    """
+    texts = Prompts("closed_book", prompts)
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        problem = problem_of(state, ChoiceProblem)
+        prompt = texts(
+            "answer",
+            question=problem.question,
+            options=list_options(problem.options),
+            format=problem.answer_format,
+        )
+        return await answer(state, prompt)
+
+    return solve
+
+
+@solver
 @method(cost=Cost(calls=1, output=200), short_name=False)
 def generate() -> Solver:
     """Send the task's prompt as it is.
@@ -59,8 +93,8 @@ def generate() -> Solver:
 
 def _single_call(name: str, warn: bool, prompts: Prompts) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem, marking = state.user_prompt.text, answer_key_of(state.metadata)
-        if marking and marking.matching:
+        problem, answer_key = state.user_prompt.text, answer_key_of(state.metadata)
+        if answer_key and answer_key.matching:
             # The task's stop strings and regexes were written for its own prompt, not for ours.
             problem = with_format(problem, TEXT_FORMAT)
             state.store_as(AnswerLine).requested = True

@@ -5,10 +5,10 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from timeanchor.problems import ChoiceProblem
 from timeanchor.runtime.methods import Cost, method, problem_of
 from timeanchor.runtime.prompts import Prompts
-from timeanchor.solvers.baselines.stages import conclude
+from timeanchor.solvers.baselines.common import conclude
 
-# These stop before the choice, since showing one would teach which source to trust. No label ends
-# in "answer:", which the scorer would read as the reply's own.
+# The examples stop before step 5, since a choice would teach the model which source to trust.
+# No label ends in "answer:", which the scorer would take for the model's final answer.
 DEMONSTRATIONS = """\
 Evidence: Sputnik 1 | launched | 1964
 Question: In which year was Sputnik 1 launched?

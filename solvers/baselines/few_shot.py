@@ -7,7 +7,7 @@ from timeanchor.problems import BaseProblem
 from timeanchor.runtime.benchmarks import benchmark_of
 from timeanchor.runtime.methods import Cost, method, problem_of
 from timeanchor.runtime.prompts import Prompts
-from timeanchor.solvers.baselines.stages import conclude, note
+from timeanchor.solvers.baselines.common import conclude, note
 
 MOST_SHOTS = 16
 EXAMPLE = "## Solved example {number}\n\n{problem}\n\nANSWER: {answer}"

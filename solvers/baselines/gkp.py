@@ -5,7 +5,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from timeanchor.problems import ChoiceProblem
 from timeanchor.runtime.methods import Cost, method, problem_of
 from timeanchor.runtime.prompts import Prompts
-from timeanchor.solvers.baselines.stages import conclude, free_text
+from timeanchor.solvers.baselines.common import conclude, free_text
 from timeanchor.solvers.single_call import CHAIN_OF_THOUGHT, DIRECT
 
 KNOWLEDGE = """\

@@ -8,10 +8,9 @@ from timeanchor.replies.declaration import last_declaration, without_reasoning
 from timeanchor.runtime.methods import Cost, method, problem_of
 from timeanchor.runtime.outputs import final_reply, model_text
 from timeanchor.runtime.prompts import Prompts
-from timeanchor.solvers.baselines.passages import NOTHING
-from timeanchor.solvers.baselines.stages import conclude, conclude_again
+from timeanchor.solvers.baselines.common import NOTHING, conclude, conclude_again
 
-# No label ends in "answer:". In a reply that stops early, the scorer would take it for the last.
+# No label ends in "answer:", which the scorer would take for the final answer of a short reply.
 DEMONSTRATIONS = """\
 Evidence:
 Sputnik 1 | launched | 1957
@@ -123,7 +122,7 @@ def self_ask(prompts: str | None = None) -> Solver:
         await conclude(state, "Self-questioner", prompt)
         reply = final_reply(state.output)
         answered = last_declaration(reply).marked or read_choice(reply, problem.options)
-        # On a full context, the reply is the server's error message, and no chain to finish.
+        # When the context is full, the reply is the server's error, so there is nothing to finish.
         if answered or state.output.stop_reason == "model_length":
             return state
         chain = without_reasoning(model_text(state.output))

@@ -4,7 +4,7 @@ import pytest
 
 from support.helpers import flags, outcome
 from timeanchor.solvers import raster
-from timeanchor.solvers.baselines.raster.graph import windows
+from timeanchor.solvers.baselines.raster import windows
 
 
 def label(name):

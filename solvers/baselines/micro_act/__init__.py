@@ -1,1 +1,0 @@
-"""Micro-Act, reconstructed: comparing memory with evidence in ever smaller pieces."""

@@ -1,1 +1,0 @@
-"""RASTeR, reconstructed: judging the context, then answering from a graph of it."""

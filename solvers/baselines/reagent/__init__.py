@@ -1,1 +1,0 @@
-"""ReAgent, reconstructed: agents that can undo what they accepted."""
