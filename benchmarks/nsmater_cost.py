@@ -21,8 +21,8 @@ from timeanchor import solvers
 from timeanchor.datasets.unseentimeqa.dataset import build_items
 from timeanchor.runtime.forms import as_tool
 from timeanchor.scheduling.logistics.oracle import locate
-from timeanchor.solvers.ns_mater.reasoning import ConvertedQuestion, ParsedEvents, ParsedQuestion
-from timeanchor.solvers.ns_mater_fast.forms import EventLines, QuestionParts
+from timeanchor.solvers.ns_mater.solver import ConvertedQuestion, ParsedEvents, ParsedQuestion
+from timeanchor.solvers.ns_mater_fast.parsers import EventLines, QuestionParts
 from timeanchor.tasks import unseentimeqa
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

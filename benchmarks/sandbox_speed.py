@@ -7,8 +7,7 @@ import time
 
 import anyio
 
-from timeanchor.sandbox.backend import Outcome
-from timeanchor.sandbox.limits import DEFAULT_SECONDS
+from timeanchor.sandbox.backend import DEFAULT_SECONDS, Outcome
 from timeanchor.sandbox.pool import Pool
 
 ROUNDS = 10

@@ -1,7 +1,25 @@
-"""What a back end provides. Its calls block, so the pool makes them from threads."""
+"""What a back end must provide, and the limits on one execution.
+
+A back end's calls block, so the pool makes them from threads.
+"""
 
 from dataclasses import dataclass
 from typing import Literal, Protocol
+
+DEFAULT_SECONDS = 10
+MOST_SECONDS = 1_000_000
+MEMORY_BYTES = 512 * 2**20
+OUTPUT_MIB = 2
+OUTPUT_BYTES = OUTPUT_MIB * 2**20
+MAX_WORKERS = 4
+
+
+def wall_timeout(seconds: int) -> int:
+    """The wall-clock time to wait for a program whose own time limit is `seconds`.
+
+    A program is not charged for waiting for a processor, so exceeding this is an outage.
+    """
+    return 10 * seconds + 60
 
 
 @dataclass(frozen=True)
@@ -33,6 +51,7 @@ class Worker(Protocol):
 class Backend(Protocol):
     name: str
     subset: str
+    """What a model must be told of the Python subset. Empty for CPython."""
     remedy: str
     """What to tell the user when workers keep failing."""
 

@@ -1,7 +1,10 @@
 """The Docker back end: warm containers, each running the fork server on its attached stream."""
 
 import contextlib
+import hashlib
+import io
 import json
+import logging
 import os
 import struct
 import threading
@@ -10,15 +13,17 @@ from pathlib import Path
 from typing import Any
 
 import docker
-from docker.errors import DockerException
+from docker.errors import DockerException, ImageNotFound
 from docker.types import LogConfig
 from inspect_ai.util import SandboxUnavailableError
 
-from timeanchor.sandbox.backend import Outcome, WorkerLost
-from timeanchor.sandbox.image import Image
-from timeanchor.sandbox.limits import MEMORY_BYTES, OUTPUT_BYTES, patience
+from timeanchor.sandbox.backend import MEMORY_BYTES, OUTPUT_BYTES, Outcome, WorkerLost, wall_timeout
+
+logger = logging.getLogger(__name__)
 
 LABEL = "timeanchor.sandbox"
+DOCKERFILE = Path(__file__).with_name("Dockerfile")
+BUILD_SECONDS = 600
 SERVER = Path(__file__).with_name("fork_server.py")
 # The margin is for the server, so that a program meets its own limit first and gets a MemoryError.
 CONTAINER_BYTES = MEMORY_BYTES + 128 * 2**20
@@ -30,6 +35,10 @@ FRAME_HEADER = struct.Struct(">BxxxL")
 STDOUT = 1
 
 
+class NoEngine(Exception):
+    """No Docker engine answers."""
+
+
 class DockerBackend:
     subset = ""
     remedy = (
@@ -37,25 +46,32 @@ class DockerBackend:
         "python3 (3.9 or later, with ctypes) on its PATH. Or set TIMEANCHOR_SANDBOX=embedded."
     )
 
-    def __init__(self, client: docker.DockerClient, image: Image) -> None:
-        self._client = client
-        self._image = image
+    def __init__(self) -> None:
+        try:
+            # This asks the engine for its version.
+            self._client = docker.from_env()
+        except (DockerException, OSError) as error:
+            raise NoEngine(error) from error
+        try:
+            tag, self._image_id = find_image(self._client)
+            remove_abandoned(self._client.api)
+        except (DockerException, OSError) as error:
+            raise SandboxUnavailableError(f"Docker failed: {error}. {self.remedy}") from error
         # A tag can move to another image, so the id is part of the name.
-        self.name = f"docker {image.name} {image.id.removeprefix('sha256:')[:12]}"
-        remove_abandoned(client.api)
+        self.name = f"docker {tag} {self._image_id.removeprefix('sha256:')[:12]}"
 
     def worker(self) -> "Container":
-        return Container(self._client.api, self._image)
+        return Container(self._client.api, self._image_id)
 
     def close(self) -> None:
         self._client.close()
 
 
 class Container:
-    def __init__(self, api: docker.APIClient, image: Image) -> None:
+    def __init__(self, api: docker.APIClient, image_id: str) -> None:
         self.reusable = True
         self._api = api
-        self._image = image
+        self._image_id = image_id
         self._id: str | None = None
         self._stream: Any = None
         self._socket: Any = None
@@ -72,7 +88,7 @@ class Container:
         }
         try:
             self._start()
-            self._socket.settimeout(patience(seconds))
+            self._socket.settimeout(wall_timeout(seconds))
             self._socket.sendall(json.dumps(request).encode() + b"\n")
             reply = json.loads(self._read_reply())
         except (DockerException, OSError, ValueError) as error:
@@ -105,7 +121,7 @@ class Container:
                 raise WorkerLost("it was closed")
             if self._id is not None:
                 return
-            self._id = container = create(self._api, self._image)
+            self._id = container = create(self._api, self._image_id)
             # Attaching first means that the server never runs without someone holding its input.
             streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
             self._stream = self._api.attach_socket(container, params=streams)
@@ -114,29 +130,30 @@ class Container:
             self._api.start(container)
 
     def _read_reply(self) -> bytearray:
-        reply, complaints = bytearray(), bytearray()
+        reply, stderr = bytearray(), bytearray()
         try:
             while not reply.endswith(b"\n"):
                 source, size = FRAME_HEADER.unpack(self._read(FRAME_HEADER.size))
-                (reply if source == STDOUT else complaints).extend(self._read(size))
+                (reply if source == STDOUT else stderr).extend(self._read(size))
         except EOFError:
-            said = complaints.decode(errors="replace")[-500:]
-            raise WorkerLost(f"the container stopped {said}".strip()) from None
+            message = stderr.decode(errors="replace")[-500:]
+            raise WorkerLost(f"the container stopped {message}".strip()) from None
         return reply
 
     def _read(self, size: int) -> bytearray:
         data = bytearray()
         while len(data) < size:
-            if not (chunk := self._socket.recv(size - len(data))):
+            chunk = self._socket.recv(size - len(data))
+            if not chunk:
                 raise EOFError
             data += chunk
         return data
 
 
-def create(api: docker.APIClient, image: Image) -> str:
+def create(api: docker.APIClient, image_id: str) -> str:
     """Create a locked-down container, and return its id. This never pulls."""
     created = api.create_container(
-        image.id,
+        image_id,
         entrypoint=["python3", "-s", "-B", "-c"],
         command=[SERVER.read_text(encoding="utf-8")],
         user="65534:65534",
@@ -168,8 +185,48 @@ def create(api: docker.APIClient, image: Image) -> str:
 
 
 def remove_abandoned(api: docker.APIClient) -> None:
-    """A run killed between creating a container and starting it leaves one that never exits."""
+    """Remove old containers that a killed run created and never started, as they never exit."""
     for found in api.containers(all=True, filters={"label": LABEL, "status": "created"}):
         if time.time() - found["Created"] > ABANDONED_SECONDS:
             with contextlib.suppress(DockerException):
                 api.remove_container(found["Id"])
+
+
+def find_image(client: docker.DockerClient) -> tuple[str, str]:
+    """The name and id of the image in TIMEANCHOR_SANDBOX_IMAGE, or of ours, built if missing."""
+    chosen = os.environ.get("TIMEANCHOR_SANDBOX_IMAGE")
+    name = chosen or default_name()
+    try:
+        details = client.images.get(name).attrs
+    except ImageNotFound:
+        if chosen:
+            raise SandboxUnavailableError(
+                f"TIMEANCHOR_SANDBOX_IMAGE names {name}, which the Docker engine does not have. "
+                f"Run `docker pull {name}`, or unset the variable."
+            ) from None
+        build(client, name)
+        details = client.images.get(name).attrs
+    if (details.get("Config") or {}).get("Volumes"):
+        raise SandboxUnavailableError(
+            f"The image {name} declares a VOLUME, where one program could leave files for the "
+            "next. Set TIMEANCHOR_SANDBOX_IMAGE to an image without one."
+        )
+    return name, details["Id"]
+
+
+def default_name() -> str:
+    """Tagged by content, so that a changed Dockerfile is built afresh."""
+    return f"timeanchor-sandbox:{hashlib.sha256(DOCKERFILE.read_bytes()).hexdigest()[:12]}"
+
+
+def build(client: docker.DockerClient, name: str) -> None:
+    logger.warning(f"Building the sandbox image {name}. This happens once.")
+    recipe = io.BytesIO(DOCKERFILE.read_bytes())
+    try:
+        client.images.build(fileobj=recipe, tag=name, rm=True, forcerm=True, timeout=BUILD_SECONDS)
+    except (DockerException, OSError) as error:
+        raise SandboxUnavailableError(
+            f"Could not build the sandbox image from {DOCKERFILE}: {error}. Let Docker fetch its "
+            "base image, set TIMEANCHOR_SANDBOX_IMAGE to a local image that has python3, "
+            "or set TIMEANCHOR_SANDBOX=embedded."
+        ) from error

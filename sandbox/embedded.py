@@ -7,8 +7,7 @@ from typing import Literal
 
 import pydantic_monty as monty
 
-from timeanchor.sandbox.backend import Outcome, WorkerLost
-from timeanchor.sandbox.limits import MEMORY_BYTES, OUTPUT_BYTES, patience
+from timeanchor.sandbox.backend import MEMORY_BYTES, OUTPUT_BYTES, Outcome, WorkerLost, wall_timeout
 from timeanchor.sandbox.reaper import Reaper, kill
 
 MODULES = (
@@ -58,7 +57,7 @@ class Interpreter:
                 monty.Monty(
                     max_processes=1,
                     min_processes=0,
-                    request_timeout=patience(seconds),
+                    request_timeout=wall_timeout(seconds),
                     execution_clock="cpu" if sys.platform == "linux" else "wall",
                 ) as pool,
                 pool.checkout(
@@ -82,7 +81,8 @@ class Interpreter:
 
     def close(self) -> None:
         self._closed = True
-        if (pid := self._pid) is not None:
+        pid = self._pid
+        if pid is not None:
             kill(pid)
 
     def _feed(self, session: monty.MontySession, code: str, seconds: int) -> Outcome:
@@ -93,8 +93,8 @@ class Interpreter:
             # The value of a final expression would be copied into our process, whatever its size.
             session.feed_run(f"{code}\n\npass\n", print_callback=self._collect)
         except monty.MontyCrashedError as error:
-            if time.monotonic() - start >= patience(seconds):
-                raise WorkerLost(f"no answer in {patience(seconds)} s") from error
+            if time.monotonic() - start >= wall_timeout(seconds):
+                raise WorkerLost(f"no answer in {wall_timeout(seconds)} s") from error
             return self._outcome(-1, str(error), out_of_time=error.timed_out)
         except monty.MontySyntaxError as error:
             if any(frame.line > code.count("\n") + 1 for frame in error.traceback()):

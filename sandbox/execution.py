@@ -15,7 +15,7 @@ from inspect_ai.util import (
 )
 
 from timeanchor.errors import whole_number
-from timeanchor.sandbox.limits import DEFAULT_SECONDS, MOST_SECONDS, OUTPUT_BYTES
+from timeanchor.sandbox.backend import DEFAULT_SECONDS, MOST_SECONDS, OUTPUT_BYTES
 from timeanchor.sandbox.provider import PYTHON, ProgramSandbox
 
 ERROR_CHARACTERS = 2000
@@ -52,10 +52,10 @@ async def run_python(code: str, timeout: int = DEFAULT_SECONDS) -> Execution:
     """Run a self-contained script. Its failure is a result; an outage raises `SandboxOutage`."""
     whole_number("timeout", timeout, least=1, most=MOST_SECONDS)
     limit = min(OUTPUT_BYTES, SandboxEnvironmentLimits.MAX_EXEC_OUTPUT_SIZE - 1)
-    flood = Execution("", f"The program printed more than {limit:,} bytes.")
+    too_much_output = Execution("", f"The program printed more than {limit:,} bytes.")
     # A model's reply can hold half a surrogate pair, which no provider can send.
     code = code.encode(errors="backslashreplace").decode()
-    with outages():
+    with as_outage():
         try:
             result = await sandbox().exec(PYTHON, input=code, timeout=timeout, timeout_retry=False)
         except SandboxTimeoutError as error:
@@ -65,23 +65,23 @@ async def run_python(code: str, timeout: int = DEFAULT_SECONDS) -> Execution:
                 await probe()
             return Execution("", f"The program was stopped at the time limit of {timeout} s.")
         except OutputLimitExceededError:
-            return flood
+            return too_much_output
         except UnicodeDecodeError:
             return Execution("", "The program printed bytes that are not UTF-8.")
         # Some providers cut long output without saying so.
         if len(result.stdout.encode(errors="replace")) > limit:
-            return flood
+            return too_much_output
         if result.success:
             return Execution(result.stdout, None)
         # Some providers report a missing interpreter or a dead container as an exit status.
         if "Traceback (most recent call last)" not in result.stderr:
             await probe()
-        return Execution(result.stdout, failure(result))
+        return Execution(result.stdout, failure_message(result))
 
 
 async def describe_sandbox() -> SandboxInfo:
     """Say where programs will run. A sandbox that cannot run one raises `SandboxOutage`."""
-    with outages():
+    with as_outage():
         provider = sandbox().as_type(SandboxEnvironment)  # type: ignore[type-abstract]
         if not isinstance(provider, ProgramSandbox):
             return SandboxInfo(f"{type(provider).__name__} {await probe()}", "")
@@ -100,7 +100,8 @@ async def probe() -> str:
 
 
 @contextmanager
-def outages() -> Iterator[None]:
+def as_outage() -> Iterator[None]:
+    """Raise a provider's own failures as `SandboxOutage`."""
     try:
         yield
     except SandboxUnavailableError as error:
@@ -114,14 +115,14 @@ def outages() -> Iterator[None]:
         raise SandboxOutage(f"The sandbox cannot run Python: {error}. {REMEDY}") from error
 
 
-def failure(result: ExecResult[str]) -> str:
+def failure_message(result: ExecResult[str]) -> str:
     """The end of the error stream, where a traceback names its cause."""
-    said = result.stderr.strip()
-    if len(said) > ERROR_CHARACTERS:
+    stderr = result.stderr.strip()
+    if len(stderr) > ERROR_CHARACTERS:
         # The start of the last line names the exception, however long its message is.
-        earlier, _, last = said.rpartition("\n")
+        earlier, _, last = stderr.rpartition("\n")
         half = ERROR_CHARACTERS // 2
-        said = f"[shortened]\n{earlier[-half:]}\n{last[:half]}"
+        stderr = f"[shortened]\n{earlier[-half:]}\n{last[:half]}"
     if result.returncode < 0:
-        return f"The program crashed the interpreter, or was killed. {said}".strip()
-    return said or f"The program exited with status {result.returncode}."
+        return f"The program crashed the interpreter, or was killed. {stderr}".strip()
+    return stderr or f"The program exited with status {result.returncode}."

@@ -1,14 +1,16 @@
 """The workers of one run: started on demand, lent to one program at a time, then closed."""
 
+import logging
 import os
 
 import anyio
 from anyio.to_thread import run_sync
 from inspect_ai.util import SandboxUnavailableError
 
-from timeanchor.sandbox.backend import Backend, Outcome, Worker, WorkerLost
-from timeanchor.sandbox.choice import choose_backend
-from timeanchor.sandbox.limits import MAX_WORKERS
+from timeanchor.errors import one_of
+from timeanchor.sandbox.backend import MAX_WORKERS, Backend, Outcome, Worker, WorkerLost
+
+logger = logging.getLogger(__name__)
 
 
 class Pool:
@@ -19,7 +21,7 @@ class Pool:
         self._idle: list[Worker] = []
 
     async def backend(self) -> Backend:
-        """Chosen once: a run that changed back end halfway would mix two kinds of result."""
+        """The run's back end. It is chosen once, so that a run never mixes two kinds of result."""
         async with self._choosing:
             if self._backend is None:
                 self._backend = await run_sync(choose_backend, abandon_on_cancel=True)
@@ -69,3 +71,32 @@ class Pool:
 
 def killed(outcome: Outcome) -> bool:
     return outcome.status < 0 and outcome.exceeded is None
+
+
+def choose_backend() -> Backend:
+    """The back end that TIMEANCHOR_SANDBOX names, or else Docker if an engine answers."""
+    forced = os.environ.get("TIMEANCHOR_SANDBOX")
+    if forced and one_of("TIMEANCHOR_SANDBOX", forced, ["docker", "embedded"]) == "embedded":
+        return open_embedded()
+    # Each back end's library is slow to import, so it is loaded only when it is needed.
+    from timeanchor.sandbox.container import DockerBackend, NoEngine
+
+    try:
+        return DockerBackend()
+    except NoEngine as error:
+        if forced:
+            raise SandboxUnavailableError(
+                f"TIMEANCHOR_SANDBOX=docker, but no Docker engine answers ({error}). "
+                "Start Docker, correct DOCKER_HOST, or set TIMEANCHOR_SANDBOX=embedded."
+            ) from error
+    logger.warning(
+        "No Docker engine answers, so programs run in the embedded sandbox, on a subset of "
+        "Python. Set TIMEANCHOR_SANDBOX=embedded to choose this, or =docker to require Docker."
+    )
+    return open_embedded()
+
+
+def open_embedded() -> Backend:
+    from timeanchor.sandbox.embedded import EmbeddedBackend
+
+    return EmbeddedBackend()

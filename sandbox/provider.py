@@ -13,7 +13,7 @@ from inspect_ai.util import (
     sandboxenv,
 )
 
-from timeanchor.sandbox.limits import DEFAULT_SECONDS, OUTPUT_MIB
+from timeanchor.sandbox.backend import DEFAULT_SECONDS, OUTPUT_MIB
 from timeanchor.sandbox.pool import Pool
 
 SANDBOX = "timeanchor"
@@ -23,7 +23,7 @@ NO_FILES = (
     "For anything else, choose another provider with --sandbox."
 )
 
-# Inspect shows what `task_init` binds to that run's samples and to its `task_cleanup`.
+# What `task_init` sets here is visible to that run's samples and to its `task_cleanup`.
 run_pool: ContextVar[Pool] = ContextVar("timeanchor_sandbox_pool")
 
 

@@ -16,8 +16,8 @@ from timeanchor.runtime.markdown import code_block, table
 from timeanchor.runtime.prompts import Prompts
 from timeanchor.scheduling.logistics.cases import Case
 from timeanchor.solvers.ns_mater.program import (
-    Inputs,
-    Run,
+    SchedulerInputs,
+    SchedulerResult,
     extract_code,
     run_program,
     show_cases,
@@ -33,7 +33,7 @@ class Draft(NamedTuple):
 
     code: str | None
     accuracy: float = 0
-    failure: tuple[Case, Run] | None = None
+    failure: tuple[Case, SchedulerResult] | None = None
     """The first case that it got wrong."""
 
     @property
@@ -48,7 +48,7 @@ async def verify(code: str | None, cases: Sequence[Case]) -> Draft:
         return Draft(None)
     failures, rows, right = [], [], 0
     for case in cases:
-        run = await run_program(code, Inputs.of(case))
+        run = await run_program(code, SchedulerInputs.of(case))
         # A program may list the events in any order.
         found, true = Counter(run.timeline or []), Counter(true_timeline(case))
         matched = (found & true).total()
@@ -64,7 +64,7 @@ async def verify(code: str | None, cases: Sequence[Case]) -> Draft:
 
 @dataclass
 class Synthesis:
-    """One program in the making. If its sample is cancelled, the next goes on from its drafts."""
+    """Writes and debugs one program. If its sample is cancelled, the next resumes its drafts."""
 
     prompts: Prompts
     rules: str
@@ -73,7 +73,7 @@ class Synthesis:
     cases: Sequence[Case]
     rounds: int
     drafts: list[Draft] = field(default_factory=list)
-    blocks: int = 0
+    blocked_calls: int = 0
 
     async def finish(self) -> Draft:
         """The first draft that passes, or the best when the rounds run out."""
@@ -86,14 +86,16 @@ class Synthesis:
                 prompt = self._debug_prompt(current) if current else self._first_prompt()
                 output = await call_model([ChatMessageUser(content=prompt)], None, CODER, True)
                 if output.stop_reason == "content_filter":
-                    self.blocks += 1
-                    # No item is in these prompts, so a block of them all is no item's result.
-                    if self.blocks > min(self.rounds, 2) and self.blocks > len(self.drafts):
+                    self.blocked_calls += 1
+                    # These prompts hold no item, so repeated blocks are an outage, not a result.
+                    if self.blocked_calls > min(self.rounds, 2) and self.blocked_calls > len(
+                        self.drafts
+                    ):
                         raise Outage(
                             f"{BROKEN}: the coder's provider blocks the request for a program: "
                             f"{output.error}. Choose another with --model-role coder=MODEL."
                         )
-                # Bare code that was cut off would pass for a whole program.
+                # Unfenced code that was cut off could be mistaken for a whole program.
                 whole = "```" in output.completion or not was_cut_off(output)
                 code = extract_code(output.completion) if whole else None
                 self.drafts.append(await verify(code, self.cases))
@@ -108,7 +110,7 @@ class Synthesis:
         return self._prompt(
             "debug",
             code=draft.code,
-            input=Inputs.of(case),
+            input=SchedulerInputs.of(case),
             output=(run.error or repr(run.timeline))[:LONGEST_OUTPUT],
             truth=repr(true_timeline(case)),
         )

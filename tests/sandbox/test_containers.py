@@ -13,10 +13,9 @@ from timeanchor.sandbox import (
     container,
     describe_sandbox,
     fork_server,
-    image,
     run_python,
 )
-from timeanchor.sandbox.limits import MAX_WORKERS
+from timeanchor.sandbox.backend import MAX_WORKERS
 
 # A container's host name is its id.
 WHERE = "import os\nprint(os.uname().nodename)"
@@ -187,7 +186,8 @@ def test_time_in_which_a_program_could_not_run_is_not_charged(engine):
 
 def test_a_container_that_never_started_is_removed_by_a_later_run(engine, monkeypatch):
     monkeypatch.setattr(container, "LABEL", f"abandoned.{os.getpid()}")
-    name = container.create(engine.api, image.find_image(engine))
+    _, image_id = container.find_image(engine)
+    name = container.create(engine.api, image_id)
     results_of(describe_sandbox)
     assert engine.api.containers(all=True, filters={"id": name})
     monkeypatch.setattr(container, "ABANDONED_SECONDS", -1)
@@ -196,19 +196,19 @@ def test_a_container_that_never_started_is_removed_by_a_later_run(engine, monkey
 
 
 def test_the_default_image_is_built_once_from_the_dockerfile(engine, monkeypatch):
-    lines = image.DOCKERFILE.read_text().splitlines()
+    lines = container.DOCKERFILE.read_text().splitlines()
     (base,) = [line.split()[1] for line in lines if line.startswith("FROM")]
     # With the base image's tag on a local image, the build has nothing to pull.
     assert engine.images.get(os.environ["TIMEANCHOR_TEST_IMAGE"]).tag(base)
     monkeypatch.delenv("TIMEANCHOR_SANDBOX_IMAGE")
-    assert not engine.images.list(image.default_name())
+    assert not engine.images.list(container.default_name())
     try:
         info, result = results_of(describe_sandbox, "print(1)")
-        assert image.default_name() in info.name and result.stdout == "1\n"
-        monkeypatch.delattr(image, "build")
+        assert container.default_name() in info.name and result.stdout == "1\n"
+        monkeypatch.delattr(container, "build")
         assert results_of(describe_sandbox) == [info]
     finally:
-        engine.images.remove(image.default_name())
+        engine.images.remove(container.default_name())
 
 
 @pytest.mark.parametrize(
@@ -223,7 +223,7 @@ def test_the_default_image_is_built_once_from_the_dockerfile(engine, monkeypatch
 def test_an_unusable_image_is_an_outage(engine, monkeypatch, tmp_path, step, message):
     recipe = tmp_path / "Dockerfile"
     recipe.write_text(f"FROM {os.environ['TIMEANCHOR_TEST_IMAGE']}\n{step}\n")
-    monkeypatch.setattr(image, "DOCKERFILE", recipe)
+    monkeypatch.setattr(container, "DOCKERFILE", recipe)
     # Even when nothing is forced: an engine that answers is never passed over.
     monkeypatch.delenv("TIMEANCHOR_SANDBOX")
     monkeypatch.delenv("TIMEANCHOR_SANDBOX_IMAGE")

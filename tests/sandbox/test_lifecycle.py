@@ -94,7 +94,7 @@ def test_a_broken_interpreter_is_an_outage(no_engine, monkeypatch, tmp_path):
 
 
 def test_a_machine_too_busy_to_finish_is_an_outage(no_engine, monkeypatch):
-    monkeypatch.setattr(embedded, "patience", lambda seconds: 0.3)
+    monkeypatch.setattr(embedded, "wall_timeout", lambda seconds: 0.3)
     assert "overloaded" in outage_of("while True: pass")
 
 

@@ -10,9 +10,8 @@ from support.misreadings import wrong_events, wrong_questions
 from timeanchor.datasets.unseentimeqa.dataset import build_items
 from timeanchor.scheduling.logistics.events import Event
 from timeanchor.scheduling.logistics.parse import parse_event, parse_question
-from timeanchor.solvers.ns_mater_fast.event_check import event_fault
-from timeanchor.solvers.ns_mater_fast.forms import EventLines, QuestionParts, read_event
-from timeanchor.solvers.ns_mater_fast.question_check import question_fault
+from timeanchor.solvers.ns_mater_fast.checks import event_fault, question_fault
+from timeanchor.solvers.ns_mater_fast.parsers import EventLines, QuestionParts, read_event
 
 LOAD = Event("loading", "p1", "t0", "l0_1", 90)
 TRIP = Event("transport", "t0", "l0_1", "l0_2", 90)
