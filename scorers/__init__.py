@@ -1,1 +1,1 @@
-"""Reading answers from replies, and the metrics over them."""
+"""Scoring replies, and the metrics over the scores."""

@@ -1,4 +1,4 @@
-"""What each sample cost, whoever's solver it was."""
+"""What each sample cost in calls, tokens and time, with any solver."""
 
 from inspect_ai.log import transcript
 from inspect_ai.scorer import Score, Scorer, Target, scorer
@@ -18,20 +18,19 @@ def cost() -> Scorer:
 
     async def score(state: TaskState, target: Target) -> Score:
         value = dict.fromkeys(MEASURES + ONE_OFF, 0.0)
-        one_off: set[str] = set()
+        synthesis_spans: set[str] = set()
         estimated = False
         for event in transcript().events:
             if event.event == "span_begin" and (
-                event.name == SYNTHESIS or event.parent_id in one_off
+                event.name == SYNTHESIS or event.parent_id in synthesis_spans
             ):
-                one_off.add(event.id)
+                synthesis_spans.add(event.id)
             if event.event == "model" and not event.error and not event.pending:
                 usage = event.output.usage
                 estimated |= ESTIMATED in (event.output.metadata or {})
                 spent = (1, usage.total_tokens if usage else 0, event.working_time or 0)
-                for key, amount in zip(
-                    ONE_OFF if event.span_id in one_off else MEASURES, spent, strict=True
-                ):
+                keys = ONE_OFF if event.span_id in synthesis_spans else MEASURES
+                for key, amount in zip(keys, spent, strict=True):
                     value[key] += amount
         return Score(value=value, metadata={ESTIMATED: True} if estimated else None)
 

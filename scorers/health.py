@@ -1,4 +1,4 @@
-"""The flags that both tasks' diagnostic scorers raise, and the score that carries them."""
+"""The health flags that every task's diagnostic scorer gives, such as `truncated`."""
 
 import math
 from collections.abc import Mapping
@@ -14,11 +14,11 @@ HEALTH = ["truncated", "text_fallback", "agent_failed", "lenient_read", "blocked
 def diagnose(
     state: TaskState, lenient: bool, stages: Mapping[str, str], failed: str | None, traced: bool
 ) -> Score:
-    """The flags for one sample.
+    """Score one sample's health flags, and the stage that failed.
 
     Args:
         state: The finished sample.
-        lenient: Whether the answer could be read only by setting its dressing aside.
+        lenient: Whether the answer could be read only by ignoring its formatting.
         stages: The task's failure stages, each with its explanation.
         failed: The stage to blame for a wrong answer, if one is.
         traced: Whether the solver left a trace to find stages in. If not, they are NaN.

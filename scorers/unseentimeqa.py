@@ -37,15 +37,15 @@ def unseentimeqa_outcome() -> Scorer:
     """Score the ids that the reply names, strictly and by the benchmark's own rule."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        reading = _read(state)
+        answer = _read(state)
         return Score(
             value={
-                "accuracy": int(_is_right(reading, target)),
-                "official": int(any(gold in reading.declared for gold in target)),
-                "idk": int(reading.abstained),
-                "unparsed": int(not reading.ids and not reading.abstained),
+                "accuracy": int(_is_right(answer, target)),
+                "official": int(any(gold in answer.declared for gold in target)),
+                "idk": int(answer.abstained),
+                "unparsed": int(not answer.ids and not answer.abstained),
             },
-            answer=", ".join(reading.ids) or None,
+            answer=", ".join(answer.ids) or None,
         )
 
     return score
@@ -56,11 +56,11 @@ def unseentimeqa_diagnosis() -> Scorer:
     """Flag what a reader must know before trusting the outcome, and the stage that failed."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        reading, trace = _read(state), state.store_as(ScheduleTrace)
+        answer, trace = _read(state), state.store_as(ScheduleTrace)
         # A sample that a limit ended has no output, and no stage is to blame for that.
-        wrong = bool(trace.program and state.output.choices) and not _is_right(reading, target)
+        wrong = bool(trace.program and state.output.choices) and not _is_right(answer, target)
         failed = _failed_stage(state, trace) if wrong else None
-        lenient = bool(reading.ids) and not reading.strict
+        lenient = bool(answer.ids) and not answer.strict
         result = diagnose(state, lenient, STAGES, failed, traced=trace.program is not None)
         unverified = int(trace.program.verified is False) if trace.program else float("nan")
         result.value = {**result.as_dict(), "unverified_program": unverified}
@@ -75,8 +75,8 @@ def _read(state: TaskState) -> IdAnswer:
     return read_ids(final_reply(state.output), known_ids(PlanProblem(**state.metadata["problem"])))
 
 
-def _is_right(reading: IdAnswer, target: Target) -> bool:
-    return bool(reading.ids) and set(reading.ids) <= {gold.lower() for gold in target}
+def _is_right(answer: IdAnswer, target: Target) -> bool:
+    return bool(answer.ids) and set(answer.ids) <= {gold.lower() for gold in target}
 
 
 def _failed_stage(state: TaskState, trace: ScheduleTrace) -> str | None:

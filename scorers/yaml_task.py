@@ -1,4 +1,4 @@
-"""The scorers of a task that a user brings, as YAML or through the toolkit."""
+"""The scorers of a user's own task, written as YAML or with the toolkit."""
 
 import math
 from collections.abc import Mapping
@@ -45,16 +45,16 @@ def yaml_outcome() -> Scorer:
 
     async def score(state: TaskState, target: Target) -> Score:
         answer_key = AnswerKey.model_validate(state.metadata[ANSWER_KEY])
-        first, *others = _readings(state, target, answer_key)
+        first, *others = _verdicts(state, target, answer_key)
         value: dict[str, float] = {key: int(key == first.outcome) for key in OUTCOMES}
         if not answer_key.has_tad:
             del value["tad"]
         elif not answer_key.drift:
             value["tad"] = math.nan
         pipelines = answer_key.matching.pipelines[1:] if answer_key.matching else []
-        for pipeline, reading in zip(pipelines, others, strict=True):
-            value[f"accuracy_{pipeline.name}"] = int(reading.outcome == "accuracy")
-        return Score(value=value, answer=first.answer, explanation=_explained(first))
+        for pipeline, verdict in zip(pipelines, others, strict=True):
+            value[f"accuracy_{pipeline.name}"] = int(verdict.outcome == "accuracy")
+        return Score(value=value, answer=first.answer, explanation=_explanation(first))
 
     return score
 
@@ -65,31 +65,32 @@ def yaml_diagnosis() -> Scorer:
 
     async def score(state: TaskState, target: Target) -> Score:
         answer_key = AnswerKey.model_validate(state.metadata[ANSWER_KEY])
-        readings = _readings(state, target, answer_key)
-        result = diagnose(state, readings[0].lenient, stages={}, failed=None, traced=False)
-        stopped = int(any(one.stopped for one in readings)) if answer_key.matching else math.nan
+        verdicts = _verdicts(state, target, answer_key)
+        result = diagnose(state, verdicts[0].lenient, stages={}, failed=None, traced=False)
+        stopped = int(any(one.stopped for one in verdicts)) if answer_key.matching else math.nan
         result.value = {**result.as_dict(), REGEX_TIMEOUT: stopped}
-        if chances := benchmark_of(state.metadata).expected_scores(state.metadata, target.target):
+        chances = benchmark_of(state.metadata).expected_scores(state.metadata, target.target)
+        if chances:
             result.metadata = {"references": chances}
         return result
 
     return score
 
 
-def _readings(state: TaskState, target: Target, answer_key: AnswerKey) -> list[Verdict]:
-    """One for each filter pipeline, or the only one of a multiple-choice question."""
+def _verdicts(state: TaskState, target: Target, answer_key: AnswerKey) -> list[Verdict]:
+    """A verdict for each filter pipeline, or a single one for a multiple-choice question."""
     reply, matching = final_reply(state.output), answer_key.matching
     if matching is None:
-        return [_choice(reply, target, answer_key)]
-    read = _declared
+        return [_judge_choice(reply, target, answer_key)]
+    read = _judge_answer_line
     if not state.store_as(AnswerLine).requested:
         # lm_eval filters whatever was written before the token limit, so we do too.
-        read, reply = _filtered, model_text(state.output)
+        read, reply = _judge_filtered, model_text(state.output)
     expected = {"accuracy": list(target), "tad": answer_key.drift}
-    readings = []
+    verdicts = []
     for pipeline in matching.pipelines:
         try:
-            readings.append(read(reply, matching, pipeline, expected))
+            verdicts.append(read(reply, matching, pipeline, expected))
         except SlowRegex as error:
             # An error would come back at every retry, and the run could never finish.
             warn_once(
@@ -97,11 +98,11 @@ def _readings(state: TaskState, target: Target, answer_key: AnswerKey) -> list[V
                 f"On a reply, {error}. Such replies are scored unparsed and counted as "
                 f"{REGEX_TIMEOUT}, so accuracy may be too low. Simplify it, and run again.",
             )
-            readings.append(Verdict("unparsed", stopped=str(error)))
-    return readings
+            verdicts.append(Verdict("unparsed", stopped=str(error)))
+    return verdicts
 
 
-def _choice(reply: str, target: Target, answer_key: AnswerKey) -> Verdict:
+def _judge_choice(reply: str, target: Target, answer_key: AnswerKey) -> Verdict:
     letter, lenient = declared_choice(reply, answer_key.options)
     if letter is None:
         return Verdict("unparsed")
@@ -110,38 +111,38 @@ def _choice(reply: str, target: Target, answer_key: AnswerKey) -> Verdict:
     return Verdict(outcome, letter, lenient)
 
 
-def _filtered(
+def _judge_filtered(
     reply: str, matching: Matching, pipeline: Pipeline, expected: Mapping[str, list[str]]
 ) -> Verdict:
-    # A reply with no reasoning in it keeps its white space, which counts in the harness.
+    # A reply with no reasoning in it keeps its white space, which counts in lm_eval.
     message = message_of(reply)
     text = message.text.strip() if message.reasoning_ended else message.text
-    return _judged(pipeline.read(matching.stopped(text)), matching, expected)
+    return _judge(pipeline.read(matching.stopped(text)), matching, expected)
 
 
-def _declared(
+def _judge_answer_line(
     reply: str, matching: Matching, pipeline: Pipeline, expected: Mapping[str, list[str]]
 ) -> Verdict:
     text, form = last_declaration(reply)
     if form == "bare" and "\n" in text:
         return Verdict("unparsed")
-    # The harness's targets often open with a space, which an answer line cannot keep.
+    # lm_eval's targets often open with a space, which an answer line cannot keep.
     expected = {outcome: [own.strip() for own in texts] for outcome, texts in expected.items()}
     plain = undecorated(text).removesuffix(".")
     unquoted = plain.strip(QUOTATION_MARKS).strip().removesuffix(".")
     spellings = [text, undecorated(text), plain, unquoted]
     if form == "sentence":
-        # The full stop is the sentence's, and any dressing before it may be the answer's own.
+        # The full stop is the sentence's, and any formatting before it may be part of the answer.
         spellings.insert(0, text.removesuffix("."))
-    readings = [_judged(pipeline.read(s, extracted=True), matching, expected) for s in spellings]
-    best = next((reading for reading in readings if reading.outcome in expected), readings[0])
+    verdicts = [_judge(pipeline.read(s, extracted=True), matching, expected) for s in spellings]
+    best = next((verdict for verdict in verdicts if verdict.outcome in expected), verdicts[0])
     if form == "sentence" and best.outcome == "other" and wavers(plain):
         return Verdict("unparsed")
-    strict = form == "marker" and best == readings[0]
+    strict = form == "marker" and best == verdicts[0]
     return best._replace(lenient=best.answer is not None and not strict)
 
 
-def _judged(answer: str | None, matching: Matching, expected: Mapping[str, list[str]]) -> Verdict:
+def _judge(answer: str | None, matching: Matching, expected: Mapping[str, list[str]]) -> Verdict:
     if answer is None or answer.strip() in ("", NOT_FOUND):
         return Verdict("unparsed")
     for outcome, texts in expected.items():
@@ -150,10 +151,10 @@ def _judged(answer: str | None, matching: Matching, expected: Mapping[str, list[
     return Verdict("idk" if is_dont_know(answer) else "other", answer)
 
 
-def _explained(reading: Verdict) -> str:
-    if reading.stopped:
-        return f"The reply was not read, because {reading.stopped}."
-    if reading.answer is None:
+def _explanation(verdict: Verdict) -> str:
+    if verdict.stopped:
+        return f"The reply was not read, because {verdict.stopped}."
+    if verdict.answer is None:
         return "No answer could be read from the reply."
-    meaning = "a wrong answer" if reading.outcome == "other" else OUTCOMES[reading.outcome]
-    return f"{reading.answer!r:.200} is {meaning}."
+    meaning = "a wrong answer" if verdict.outcome == "other" else OUTCOMES[verdict.outcome]
+    return f"{verdict.answer!r:.200} is {meaning}."

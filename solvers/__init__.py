@@ -12,13 +12,7 @@ from timeanchor.solvers.m_trace.solver import mtrace
 from timeanchor.solvers.m_trace_fast.solver import mtrace_fast
 from timeanchor.solvers.ns_mater.solver import nsmater
 from timeanchor.solvers.ns_mater_fast.solver import nsmater_fast
-from timeanchor.solvers.references import (
-    anti_evidence,
-    guess,
-    last_vehicle,
-    oracle,
-    trust_evidence,
-)
+from timeanchor.solvers.references import anti_evidence, guess, last_vehicle, oracle, trust_evidence
 from timeanchor.solvers.single_call import closed_book, cot, direct
 
 __all__ = [

@@ -15,10 +15,10 @@ P = ParamSpec("P")
 
 
 def reference(factory: Callable[P, Solver]) -> Callable[P, Solver]:
+    """Declare a method that fits each benchmark with a reference of the same name."""
     name = factory.__name__
-    return method(takes=BaseProblem, cost=NO_MODEL_CALL, needs=lambda b: name in b.references)(
-        factory
-    )
+    declared = method(takes=BaseProblem, cost=NO_MODEL_CALL, needs=lambda b: name in b.references)
+    return declared(factory)
 
 
 @solver

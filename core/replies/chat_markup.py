@@ -9,8 +9,8 @@ from typing import NamedTuple
 TAG = r"(?i:(?:seed:|mm:|longcat_)?think|thinking|thought|reasoning)"
 FINAL_CHANNEL = r"<\|channel\|>final[^\n]{0,80}?<\|message\|>|assistantfinal"
 COMMENTARY = r"<\|channel\|>commentary[^\n]{0,200}?<\|message\|>"
-# Without its special tokens, a channel's name runs into the first word. Prose has a space there,
-# and a name in a program goes on to an assignment or a call.
+# With its special tokens stripped, a channel's name runs into the next word: "analysisThe user".
+# This rules out a variable such as `analysisResult`, which an assignment or a call follows.
 NO_VARIABLE = r"(?!\w{1,80}(?: ?=|\())"
 
 # How reasoning opens, and how it closes.
@@ -102,7 +102,7 @@ def message_of(reply: str) -> Message:
                 return Message("".join(kept), reasoning_ended=False, turn_ended=False)
             position, reasoned = closed.end(), True
         elif mark["end"]:
-            # What follows is a model running on, into turns that nobody took.
+            # Anything after the end of the turn is the model inventing further turns.
             position, turn_ended = len(reply), True
     text = "".join(kept) + reply[position:]
     wrapped = RESPONSE.match(text) if reasoned else None

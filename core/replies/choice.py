@@ -59,7 +59,7 @@ def match_option(answer: str, options: Mapping[str, str], explained: bool = Fals
         explained: Whether an explanation may follow the letter.
     """
     text = undecorated(answer)
-    # What looks like dressing may be the option's own: "$5" beside "5", or "A*".
+    # What looks like formatting may be part of the option: "$5" beside "5", or "A*".
     verbatim = [own for own, option in options.items() if option == answer.removesuffix(".")]
     if len(verbatim) == 1 and text != answer:
         return verbatim[0]
@@ -67,7 +67,8 @@ def match_option(answer: str, options: Mapping[str, str], explained: bool = Fals
     letter = match["letter"].upper() if match else None
     if match and letter in options and not words(match["rest"]):
         return letter
-    if by_text := _with_text(text, options):
+    by_text = _options_with_text(text, options)
+    if by_text:
         # Punctuation is otherwise ignored, but -5 is not 5.
         signs = len(MINUS.findall(text))
         by_text = [own for own in by_text if len(MINUS.findall(options[own])) == signs]
@@ -76,16 +77,16 @@ def match_option(answer: str, options: Mapping[str, str], explained: bool = Fals
     if match is None or letter is None or letter not in options:
         # "Tony Blair (B)"
         last = re.fullmatch(r"(.+)\((?:[Oo]ption )?([A-Z])\)\.?", text)
-        return last[2] if last and last[2] in _with_text(last[1], options) else None
+        return last[2] if last and last[2] in _options_with_text(last[1], options) else None
     rest = match["rest"]
-    if letter in _with_text(rest, options):
+    if letter in _options_with_text(rest, options):
         return letter
-    if explained and SET_OFF.match(rest) and not _wavers(letter, rest, options):
+    if explained and SET_OFF.match(rest) and not _is_hedged(letter, rest, options):
         return letter
     return None
 
 
-def _with_text(text: str, options: Mapping[str, str]) -> list[str]:
+def _options_with_text(text: str, options: Mapping[str, str]) -> list[str]:
     said = words(text)
     return [
         letter
@@ -95,7 +96,7 @@ def _with_text(text: str, options: Mapping[str, str]) -> list[str]:
     ]
 
 
-def _wavers(letter: str, rest: str, options: Mapping[str, str]) -> bool:
+def _is_hedged(letter: str, rest: str, options: Mapping[str, str]) -> bool:
     """Whether the words after a letter hedge it, contradict it or add another option."""
     said, own = words(rest), words(options[letter])
     if said[: len(own)] == own:

@@ -1,7 +1,6 @@
 """Reading a reply that ends "So the answer is B.", in place of the answer line it was asked for."""
 
 import re
-from typing import NamedTuple
 
 GAP = r"[*_ ]{1,6}"
 PHRASE = re.compile(
@@ -37,23 +36,8 @@ SOURCE = re.compile(r"\b(?:according to|based on|evidence|context|passage|docume
 REASON = re.compile(r",? because ")
 
 
-class ClosingSentence(NamedTuple):
-    lead: str
-    """The text before "the answer is"."""
-    answer: str
-    """The rest of the reply, as written."""
-
-
-def split_at_phrase(text: str) -> ClosingSentence | None:
-    """`text` on either side of its last "the answer is"."""
-    phrases = list(PHRASE.finditer(text))
-    if not phrases:
-        return None
-    return ClosingSentence(text[: phrases[-1].start()], text[phrases[-1].end() :])
-
-
-def asserts(lead: str) -> bool:
-    """Whether "the answer is", coming after `lead`, is a plain statement."""
+def is_assertion(lead: str) -> bool:
+    """Whether "the answer is" is a plain statement, where `lead` is the text before it."""
     sentence = _last_sentence(lead)
     return (
         len(sentence) <= LONGEST_LEAD
@@ -63,7 +47,7 @@ def asserts(lead: str) -> bool:
 
 
 def cites_source(lead: str) -> bool:
-    """Whether the sentence may only report what a source would have the answer be."""
+    """Whether the sentence may only be reporting what a source implies."""
     return bool(SOURCE.search(_last_sentence(lead)))
 
 
@@ -79,5 +63,5 @@ def wavers(text: str) -> bool:
 
 
 def _last_sentence(lead: str) -> str:
-    # The phrase's own article tells a sentence that ends "not A." from an initial.
+    # With "The" added, "not A." is read as the end of a sentence and not as an initial.
     return SENTENCE_END.split(f"{lead}The")[-1].removesuffix("The")

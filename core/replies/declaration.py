@@ -52,10 +52,10 @@ def without_reasoning(reply: str) -> str:
 def last_declaration(reply: str) -> Declaration:
     """The last marked answer, or else the closing sentence's, or else the whole reply.
 
-    A marker stands against a later sentence, as "The answer is well attested" could be a free
-    answer like any other. Where the possible answers are known, use `read_declared`.
+    A later sentence does not override a marker: with free answers, "The answer is well attested"
+    cannot be told from a correction. Where the possible answers are known, use `read_declared`.
     """
-    text = _marked_up(reply).strip()
+    text = _message_text(reply).strip()
     declared = _declaration(text)
     sentence, _ = _closing_sentence(text)
     if sentence is None:
@@ -68,13 +68,13 @@ def last_declaration(reply: str) -> Declaration:
 def read_declared(
     reply: str, read: Callable[[Declaration], Answer | None]
 ) -> tuple[Answer | None, Declaration]:
-    """The reply's answer and its declaration, where `read` gives None for what is no answer.
+    """The reply's answer and its declaration. `read` gives None for text that is no answer.
 
-    A closing sentence that names an answer is the last declaration, and so corrects a marker,
-    as one that denies the marked answer withdraws it. One that cites a source does neither: it
-    may only say what the rejected evidence implies.
+    A closing sentence can correct a marked answer by naming another, or withdraw it by denying
+    it. A sentence that cites a source does neither: it may only be saying what the rejected
+    evidence implies.
     """
-    text = _marked_up(reply).strip()
+    text = _message_text(reply).strip()
     declared = _declaration(text)
     answer = read(declared)
     sentence, cites_source = _closing_sentence(text)
@@ -97,37 +97,42 @@ def finished_part(reply: str, reasoned_apart: bool) -> str:
     message = message_of(reply)
     if not (message.reasoning_ended or message.turn_ended or reasoned_apart):
         return ""
-    text = _marked_up(reply)
+    text = _message_text(reply)
     if message.turn_ended or _json_answer(text.strip()):
         return text if _declaration(text.strip()).marked else ""
-    marker = _last_marker(text)
+    marker = _last_match(MARKER, text)
     if marker is None:
         return ""
-    answer, end = _after(marker, text)
+    answer, end = _answer_after(marker, text)
     # A line is finished only by its line end: "ANSWER: l1_1" may have been going on to l1_10.
     finished = answer and (not marker["label"] or text[end - 1] == "\n")
     return text[:end] if finished else ""
 
 
 def undecorated(text: str) -> str:
-    """`text` without Markdown, HTML or LaTeX dressing."""
+    """`text` without Markdown, HTML or LaTeX formatting."""
     text = LATEX_SPACE.sub(" ", text.replace("\\_", "_"))
     for _ in range(DEEPEST_LATEX):
         text = LATEX_TEXT.sub(r"\1", text)
     return DECORATION.sub(r"\g<kept>", text).strip().lstrip("#>").strip()
 
 
-def _marked_up(reply: str) -> str:
-    """The reply's message, with GLM's box tokens kept as the marker that they are."""
+def _message_text(reply: str) -> str:
+    """The reply's message, with GLM's box tokens turned into answer tags."""
     tagged = reply.replace("<|begin_of_box|>", "<answer>").replace("<|end_of_box|>", "</answer>")
     return message_of(tagged).text
 
 
 def _declaration(text: str) -> Declaration:
-    if from_json := _json_answer(text):
+    from_json = _json_answer(text)
+    if from_json:
         return from_json
-    marker = _last_marker(text)
-    return Declaration(_after(marker, text)[0], "marker") if marker else Declaration(text, "bare")
+    marker = _last_match(MARKER, text)
+    return (
+        Declaration(_answer_after(marker, text)[0], "marker")
+        if marker
+        else Declaration(text, "bare")
+    )
 
 
 def _json_answer(text: str) -> Declaration | None:
@@ -148,17 +153,17 @@ def _json_answer(text: str) -> Declaration | None:
     return Declaration(", ".join(map(str, parts)).strip(), "json")
 
 
-def _last_marker(text: str) -> re.Match[str] | None:
-    markers = list(MARKER.finditer(text))
-    return markers[-1] if markers else None
+def _last_match(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    matches = list(pattern.finditer(text))
+    return matches[-1] if matches else None
 
 
-def _after(marker: re.Match[str], text: str) -> tuple[str, int]:
+def _answer_after(marker: re.Match[str], text: str) -> tuple[str, int]:
     """The answer that follows a marker, or "", and the place in `text` where it ends."""
     start = marker.end()
     rest = text[start : start + LONGEST_ANSWER]
     if marker["label"]:
-        reopened = _open_latex(text[:start])
+        reopened = _reopened_latex(text[:start])
         end = start - len(reopened)
         for line in (reopened + rest).splitlines(keepends=True):
             end += len(line)
@@ -172,7 +177,7 @@ def _after(marker: re.Match[str], text: str) -> tuple[str, int]:
     return (inside[1].strip(), start + inside.end()) if inside else ("", start)
 
 
-def _open_latex(before: str) -> str:
+def _reopened_latex(before: str) -> str:
     r"""Reopen the groups that a line is inside, so that `\text{Answer: B}` gives `\text{B}`."""
     line = before.rpartition("\n")[2]
     depth = line.count("{") - line.count("}") if re.search(LATEX_GROUP, line) else 0
@@ -182,14 +187,17 @@ def _open_latex(before: str) -> str:
 def _closing_sentence(text: str) -> tuple[Declaration | None, bool]:
     """What a closing "the answer is …" declares, and whether it cites a source for that."""
     tail = text[-2 * LONGEST_ANSWER :]
-    parts = closing_sentence.split_at_phrase(tail)
-    if parts is None or MARKER.search(parts.answer) or _json_answer(text):
+    phrase = _last_match(closing_sentence.PHRASE, tail)
+    if phrase is None or _json_answer(text):
         return None, False
-    rest = _open_latex(parts.lead) + parts.answer
+    before, after = tail[: phrase.start()], tail[phrase.end() :]
+    if MARKER.search(after):
+        return None, False
+    rest = _reopened_latex(before) + after
     lines = [line.strip() for line in rest.splitlines() if undecorated(line).strip(".")]
     # The added full stop keeps the lead's last space or line end from being stripped.
-    lead = undecorated(re.sub(LATEX_GROUP, "", parts.lead) + ".")[:-1]
-    if len(lines) != 1 or len(rest) > LONGEST_ANSWER or not closing_sentence.asserts(lead):
+    lead = undecorated(re.sub(LATEX_GROUP, "", before) + ".")[:-1]
+    if len(lines) != 1 or len(rest) > LONGEST_ANSWER or not closing_sentence.is_assertion(lead):
         return None, False
     if undecorated(lines[0]).endswith(("?", "？", "...", "…")):
         return None, False

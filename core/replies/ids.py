@@ -29,13 +29,13 @@ def read_ids(reply: str, known: Collection[str]) -> IdAnswer:
     """The places and vehicles that the reply's last declaration names."""
 
     def answer(declared: Declaration) -> frozenset[str] | None:
-        reading = _reading(declared, known)
-        return frozenset(reading.ids) if reading.ids or reading.abstained else None
+        found = _ids_in(declared, known)
+        return frozenset(found.ids) if found.ids or found.abstained else None
 
-    return _reading(read_declared(reply, answer)[1], known)
+    return _ids_in(read_declared(reply, answer)[1], known)
 
 
-def _reading(declared: Declaration, known: Collection[str]) -> IdAnswer:
+def _ids_in(declared: Declaration, known: Collection[str]) -> IdAnswer:
     text = undecorated(declared.text).lower()
     if is_dont_know(text) or words(text) in ABSTENTIONS:
         return IdAnswer([], abstained=True, strict=declared.form == "marker")

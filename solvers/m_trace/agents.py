@@ -18,7 +18,7 @@ from timeanchor.solvers.m_trace import forms, views
 from timeanchor.solvers.m_trace.claims import Evidence, Pool, grounded
 from timeanchor.solvers.m_trace.report import AnyConflict, CheckedStep
 
-# Each step costs two calls, so a model that loops must not set the bill.
+# Each step costs two calls. This bounds the cost of a plan that runs on.
 MOST_STEPS = 8
 ADJUDICATOR = "adjudicator"
 
@@ -31,7 +31,7 @@ class Agents:
     temporal: bool
 
     async def recall_timeline(self) -> forms.StateTimeline | None:
-        """Section 4.1: from the bare question, with no options and no evidence."""
+        """Recall the state's timeline from the question alone (section 4.1)."""
         prompt = self.prompts("timeline", question=self.problem.question)
         timeline = await ask("timeline", prompt, forms.StateTimeline, self.tools)
         if timeline:
@@ -39,20 +39,20 @@ class Agents:
         return timeline
 
     async def decompose(self) -> list[str]:
-        """Section 4.2. If it fails, the question itself is the one step."""
+        """Split the question into steps (section 4.2). On failure, it is itself the one step."""
         prompt = self.prompts(self._variant("decompose"), question=self.problem.question)
         plan = await ask(
-            "decomposer", prompt, forms.Plan, self.tools, check=lambda p: _some(p.steps)
+            "decomposer", prompt, forms.Plan, self.tools, check=lambda p: _require_entries(p.steps)
         )
         steps = [step.description for step in plan.steps] if plan else [self.problem.question]
-        cut = f"\n\nOnly the first {MOST_STEPS} are run." * (len(steps) > MOST_STEPS)
+        cut = f"\n\nOnly the first {MOST_STEPS} are run." if len(steps) > MOST_STEPS else ""
         transcript().info(views.steps_view(steps) + cut, source="Steps")
         return steps[:MOST_STEPS]
 
     async def run_step(
         self, number: int, step: str, memory: str | None, evidence: Evidence
     ) -> CheckedStep:
-        """Sections 4.3 and 4.4: execute one step without the others, then check it."""
+        """Execute one step on the evidence, then check it against memory (sections 4.3, 4.4)."""
         question, text = self.problem.question, self.problem.evidence
         checked = CheckedStep(description=step)
         async with span("External execution"):
@@ -73,7 +73,7 @@ class Agents:
         return checked
 
     async def merge(self, pool: Pool) -> Sequence[AnyConflict]:
-        """One conflict for each disputed fact. If merging fails, they all stand."""
+        """Merge the conflicts into one for each disputed fact. On failure, keep them all."""
         if not pool.conflicts:
             return []
         prompt = self.prompts(
@@ -82,14 +82,14 @@ class Agents:
         form = forms.Merge if self.temporal else forms.PlainMerge
         async with span("Conflict merger"):
             merged = await ask(
-                "merger", prompt, form, self.tools, check=lambda m: _some(m.conflicts)
+                "merger", prompt, form, self.tools, check=lambda m: _require_entries(m.conflicts)
             )
         if merged is None:
             return pool.conflicts
         return [pool.without_unknown_ids(conflict) for conflict in merged.conflicts]
 
     async def adjudicate(self, conflicts: Sequence[AnyConflict]) -> list[forms.Claim] | None:
-        """Section 5.5: the true facts behind the conflicts, by the adjudicator's memory."""
+        """Ask the adjudicator for the true facts behind the conflicts (section 5.5)."""
         prompt = self.prompts("adjudicate", conflicts=_as_json(conflicts))
         async with span("Adjudicator"):
             rulings = await ask(
@@ -97,7 +97,7 @@ class Agents:
                 prompt,
                 forms.Rulings,
                 self.tools,
-                check=lambda r: _some(r.true_facts),
+                check=lambda r: _require_entries(r.true_facts),
                 role=ADJUDICATOR,
             )
         return rulings.true_facts if rulings else None
@@ -120,7 +120,7 @@ class Agents:
         return letter
 
     async def own_knowledge(self) -> str | None:
-        """From the question and its options, with no evidence."""
+        """Ask what the model knows, showing the question and options but no evidence."""
         options = list_options(self.problem.options)
         prompt = self.prompts("own_knowledge", question=self.problem.question, options=options)
         result = await ask("own knowledge", prompt, forms.OwnKnowledge, self.tools)
@@ -134,7 +134,7 @@ class Agents:
         return prompt if self.temporal else f"{prompt}_without_time"
 
 
-def _some(entries: Sequence[object]) -> None:
+def _require_entries(entries: Sequence[object]) -> None:
     if not entries:
         raise ValueError("the list must not be empty")
 

@@ -1,4 +1,4 @@
-"""Testing the audits' claims against the evidence, and pooling the rest under one set of ids."""
+"""Dropping the audits' claims that the evidence does not mention, and pooling the rest."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -15,21 +15,21 @@ class Evidence:
     """The evidence's words, against which the names in a claim are tested."""
 
     def __init__(self, text: str, state_name: str) -> None:
-        self.lines = [_name(line) for line in text.splitlines()]
-        self.state = _name(state_name)
+        self.lines = [_name_words(line) for line in text.splitlines()]
+        self.state = _name_words(state_name)
 
     def has(self, text: str) -> bool:
-        name = _name(text)
+        name = _name_words(text)
         return bool(name) and any(name <= line for line in self.lines)
 
     def grounds(self, claim: Triple) -> bool:
         """Whether the claim's subject and object are in the evidence.
 
-        The auditor is told to use the state's name as a subject, so that name is not held against
-        it. Nor is the relation, as code cannot tell a paraphrase from an invention.
+        The state's name need not be, since the auditor is told to use it as a subject. The
+        relation is not checked, as code cannot tell a paraphrase from an invention.
         """
         absent = [name for name in (claim.subject, claim.object) if not self.has(name)]
-        return len(absent) < 2 and all(_name(name) <= self.state for name in absent)
+        return len(absent) < 2 and all(_name_words(name) <= self.state for name in absent)
 
 
 def grounded(conflicts: Iterable[AnyConflict], evidence: Evidence) -> list[AnyConflict]:
@@ -39,7 +39,7 @@ def grounded(conflicts: Iterable[AnyConflict], evidence: Evidence) -> list[AnyCo
 
 @dataclass
 class Pool:
-    """Every audit's facts and conflicts. Each counts from E1 and I1, so ids are given anew."""
+    """The facts and conflicts of all audits, renumbered, as each audit counts from E1 and I1."""
 
     evidence: Evidence
     external: list[Fact] = field(default_factory=list)
@@ -49,14 +49,14 @@ class Pool:
     def add(self, audit: PlainAudit, conflicts: Sequence[AnyConflict]) -> None:
         """Take in an audit's grounded facts, and those of its conflicts that were kept."""
         external = [
-            (fact.id, self._enter(fact, self.external, "E"))
+            (fact.id, self._add_fact(fact, self.external, "E"))
             for fact in audit.external_facts
             if self.evidence.grounds(fact)
         ]
         # A remembered holder whom the evidence lacks can be one half of a conflict.
         cited = {id_ for conflict in conflicts for id_ in conflict.internal.fact_ids}
         internal = [
-            (fact.id, self._enter(fact, self.internal, "I"))
+            (fact.id, self._add_fact(fact, self.internal, "I"))
             for fact in audit.internal_facts
             if self.evidence.grounds(fact) or fact.id in cited
         ]
@@ -72,20 +72,23 @@ class Pool:
         internal = [(fact.id, fact.id) for fact in self.internal]
         return _renumbered(conflict, external, internal)
 
-    def _enter(self, fact: Fact, side: list[Fact], prefix: str) -> str:
+    def _add_fact(self, fact: Fact, side: list[Fact], prefix: str) -> str:
         """The fact's id on that side, to which it is added if it is new."""
         for known in side:
-            if self._same(known, fact):
+            if self._same_fact(known, fact):
                 return known.id
         side.append(fact.model_copy(update={"id": f"{prefix}{len(side) + 1}"}))
         return side[-1].id
 
-    def _same(self, one: Fact, other: Fact) -> bool:
-        """Audits word a relation as they please, so equal names and dates usually settle it."""
-        keys = [(_name(fact.subject), _name(fact.object), fact.years) for fact in (one, other)]
+    def _same_fact(self, one: Fact, other: Fact) -> bool:
+        """Audits word a relation freely, so equal names and dates usually make two facts one."""
+        keys = [
+            (_name_words(fact.subject), _name_words(fact.object), fact.years)
+            for fact in (one, other)
+        ]
         if keys[0] != keys[1]:
             return False
-        if _name(one.relation) == _name(other.relation):
+        if _name_words(one.relation) == _name_words(other.relation):
             return True
         both_stated = self.evidence.has(one.relation) and self.evidence.has(other.relation)
         return one.years.start is not None and not both_stated
@@ -108,7 +111,7 @@ def _renumbered(
     )
 
 
-def _name(text: str) -> set[str]:
+def _name_words(text: str) -> set[str]:
     return set(words(text)) - {"the"}
 
 

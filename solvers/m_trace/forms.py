@@ -145,7 +145,7 @@ class SupportedOption(Form):
     @field_validator("option", mode="before")
     @classmethod
     def _null_is_no_option(cls, option: object) -> object:
-        # Were the field nullable, any object at all would pass for this form.
+        # The field is not nullable, because then any JSON object would be a valid result.
         return NO_OPTION if option is None else option
 
 

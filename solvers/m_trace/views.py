@@ -68,7 +68,9 @@ def _check(step: CheckedStep) -> str:
     kept = len(step.conflicts)
     dropped = len(step.audit.conflicts) - kept
     verdict = f"{kept} conflict{'s' * (kept > 1)}" if kept else "no conflict"
-    return verdict + (f" ({dropped} dropped as repeats, or as not in the evidence)" * bool(dropped))
+    if dropped:
+        verdict += f" ({dropped} dropped as repeats, or as not in the evidence)"
+    return verdict
 
 
 def _claims(claims: Sequence[Claim]) -> str:

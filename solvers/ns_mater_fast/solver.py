@@ -19,11 +19,7 @@ from timeanchor.scheduling.logistics.events import Event, position
 from timeanchor.scheduling.logistics.question import Question
 from timeanchor.scheduling.logistics.schedule import Span
 from timeanchor.scheduling.logistics.whereabouts import whereabouts
-from timeanchor.solvers.ns_mater.program import (
-    SchedulerInputs,
-    call_scheduler,
-    no_result,
-)
+from timeanchor.solvers.ns_mater.program import SchedulerInputs, call_scheduler, no_result
 from timeanchor.solvers.ns_mater.program_source import (
     SHARED_PROGRAM,
     ProgramSource,

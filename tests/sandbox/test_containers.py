@@ -8,13 +8,7 @@ import pytest
 from anyio.to_thread import run_sync
 
 from support.engine import containers_of, outage_of, results_of
-from timeanchor.sandbox import (
-    Execution,
-    container,
-    describe_sandbox,
-    fork_server,
-    run_python,
-)
+from timeanchor.sandbox import Execution, container, describe_sandbox, fork_server, run_python
 from timeanchor.sandbox.backend import MAX_WORKERS
 
 # A container's host name is its id.
