@@ -2,7 +2,7 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.errors import InputError
+from timeanchor.errors import InputError, whole_number
 from timeanchor.problems import BaseProblem
 from timeanchor.runtime.benchmarks import benchmark_of
 from timeanchor.runtime.methods import Cost, method, problem_of
@@ -35,7 +35,7 @@ def few_shot(shots: int = 3, seed: int = 0, prompts: str | None = None) -> Solve
         seed: Decides which examples each sample gets.
         prompts: A folder of files that replace prompts.
     """
-    if not 1 <= shots <= MOST_SHOTS:
+    if whole_number("shots", shots, least=1) > MOST_SHOTS:
         raise InputError(f"shots={shots} is not valid. Give 1 to {MOST_SHOTS}.")
     texts = Prompts("few_shot", prompts)
 
