@@ -2,12 +2,12 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.errors import InputError
+from timeanchor.errors import InputError, whole_number
 from timeanchor.problems import BaseProblem
 from timeanchor.runtime.benchmarks import benchmark_of
 from timeanchor.runtime.methods import Cost, method, problem_of
 from timeanchor.runtime.prompts import Prompts
-from timeanchor.solvers.baselines.stages import conclude, note
+from timeanchor.solvers.baselines.common import conclude, note
 
 MOST_SHOTS = 16
 EXAMPLE = "## Solved example {number}\n\n{problem}\n\nANSWER: {answer}"
@@ -35,7 +35,7 @@ def few_shot(shots: int = 3, seed: int = 0, prompts: str | None = None) -> Solve
         seed: Decides which examples each sample gets.
         prompts: A folder of files that replace prompts.
     """
-    if not 1 <= shots <= MOST_SHOTS:
+    if whole_number("shots", shots, least=1) > MOST_SHOTS:
         raise InputError(f"shots={shots} is not valid. Give 1 to {MOST_SHOTS}.")
     texts = Prompts("few_shot", prompts)
 
