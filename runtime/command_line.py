@@ -5,12 +5,12 @@ from collections.abc import Callable
 from logging import getLogger
 from pathlib import Path
 
-import click
 from inspect_ai.util import warn_once
 
 from timeanchor.errors import InputError, check_names, file_path
 from timeanchor.files.yaml_file import read_yaml
 from timeanchor.flags import check_pairs, repeated_flags
+from timeanchor.runtime.internals import eval_command
 from timeanchor.runtime.settings import check_settings
 
 logger = getLogger(__name__)
@@ -18,8 +18,8 @@ logger = getLogger(__name__)
 
 def check_command_line(task: Callable[..., object] | None = None) -> None:
     """Check the command that is making `task`, if one is."""
-    context = click.get_current_context(silent=True)
-    if context is None or not {"tasks", "t", "s", "solver"} <= context.params.keys():
+    context = eval_command()
+    if context is None:
         return
     given = context.params
     check_settings(given)

@@ -3,11 +3,11 @@
 from importlib.util import find_spec
 from logging import getLogger
 
-import click
 from inspect_ai.model import Model, get_model
 
 from timeanchor.errors import InputError
 from timeanchor.runtime.back_end import guard
+from timeanchor.runtime.internals import eval_command
 from timeanchor.runtime.methods import is_model_free
 
 logger = getLogger(__name__)
@@ -26,8 +26,8 @@ def task_model() -> str | None:
     if _active_model() not in (None, NO_MODEL):
         # Inspect's own solvers, such as generate, call the model directly.
         guard(get_model())
-    command = click.get_current_context(silent=True)
-    if command is None or "solver" not in command.params or _active_model() != NO_MODEL:
+    command = eval_command()
+    if command is None or _active_model() != NO_MODEL:
         return None
     if is_model_free(str(command.params["solver"])):
         return None

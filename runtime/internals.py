@@ -1,10 +1,12 @@
 """Every use of Inspect's internals. Tests pin each, and pyproject.toml bounds the version."""
 
+import functools
 import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
+import click
 from inspect_ai.log._samples import sample_active
 from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelOutput
 from inspect_ai.solver._task_state import sample_state
@@ -12,7 +14,10 @@ from inspect_ai.solver._task_state import sample_state
 from timeanchor.runtime.faults import BadReply
 
 Send = Callable[..., Awaitable[Any]]
+F = TypeVar("F", bound=Callable[..., Any])
 
+LOG_INDEX = "summaries.json"
+"""The member of a .eval archive that lists its samples, as one JSON array."""
 # Inspect reads every finish reason that OpenAI lacks as "unknown", and the reply as an answer.
 CRASHES = {"error", "abort", "aborted", "insufficient_system_resource", "network_error"}
 BLOCKS = {"sensitive", "safety", "refusal", "recitation", "prohibited_content", "blocklist"}
@@ -39,6 +44,24 @@ def set_output(output: ModelOutput) -> None:
 def current_log() -> Path | None:
     active = sample_active()
     return Path(active.log_location) if active and "://" not in active.log_location else None
+
+
+def eval_command() -> click.Context | None:
+    """The `inspect eval` or `eval-set` command that is running, with its flags in `params`."""
+    context = click.get_current_context(silent=True)
+    return context if context and {"tasks", "t", "s", "solver"} <= context.params.keys() else None
+
+
+def without_package(factory: F) -> F:
+    """A copy of `factory` that Inspect will register under its bare name."""
+
+    @functools.wraps(factory)
+    def copy(*args: Any, **kwargs: Any) -> Any:
+        return factory(*args, **kwargs)
+
+    # Inspect adds the prefix only when it can find the module. Tests pin this behaviour.
+    copy.__module__ = "timeanchor short name"
+    return cast(F, copy)
 
 
 def intercept(api: ModelAPI, attempt: Callable[..., Awaitable[Any]]) -> None:

@@ -12,9 +12,10 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from timeanchor.errors import InputError, check_names, flag, whole_number
 from timeanchor.lm_eval.item import ANSWER_KEY
 from timeanchor.problems import BaseProblem, ChoiceProblem, Metadata, problem_in
-from timeanchor.runtime.benchmarks import BENCHMARK, Benchmark, benchmark_of
+from timeanchor.runtime.benchmarks import BENCHMARK, Benchmark, all_benchmarks, benchmark_of
+from timeanchor.runtime.internals import without_package
 from timeanchor.runtime.prompts import register_prompts
-from timeanchor.runtime.registry import declared_name, load_declarations, without_package
+from timeanchor.runtime.registry import declared_name, load_declarations
 
 P = ParamSpec("P")
 Kind = TypeVar("Kind", bound=BaseProblem)
@@ -164,7 +165,7 @@ def _kind_of(metadata: Metadata) -> type[BaseProblem] | None:
 def _misfit(name: str, metadata: Metadata, kind: type[BaseProblem] | None) -> InputError:
     if BENCHMARK not in metadata and ANSWER_KEY not in metadata:
         return InputError(
-            f"{name} runs only on timeanchor's tasks, which `timeanchor list` shows. "
+            f"{name} runs only on timeanchor's tasks: {', '.join(sorted(all_benchmarks()))}. "
             "Give this task one of Inspect's own solvers, such as generate."
         )
     task = "this task" if ANSWER_KEY in metadata else metadata[BENCHMARK]

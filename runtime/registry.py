@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, TypeVar, cast
 
 from timeanchor.plugins import load_plugins
+from timeanchor.runtime.internals import without_package
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,15 +37,3 @@ def with_short_name(register: Callable[..., Any]) -> Callable[[F], F]:
         return cast(F, register(factory))
 
     return decorate
-
-
-def without_package(factory: F) -> F:
-    """A copy of `factory` that Inspect will register under its bare name."""
-
-    @functools.wraps(factory)
-    def copy(*args: Any, **kwargs: Any) -> Any:
-        return factory(*args, **kwargs)
-
-    # Inspect adds the prefix only when it can find the module. Tests pin this behaviour.
-    copy.__module__ = "timeanchor short name"
-    return cast(F, copy)

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from inspect_ai.scorer import Metric, SampleScore, metric
 
-from timeanchor.runtime.registry import without_package
+from timeanchor.runtime.internals import without_package
 
 # Inspect puts a metric's name in front of each row that it prints, so these have short ones.
 

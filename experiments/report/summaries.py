@@ -15,7 +15,8 @@ from typing import IO, Any
 
 from inspect_ai.log import read_eval_log_sample_summaries
 
-INDEX = "summaries.json"
+from timeanchor.runtime.internals import LOG_INDEX
+
 CHUNK = 1 << 20
 BETWEEN_ENTRIES = re.compile(r"[\s\[,]*")
 
@@ -25,8 +26,8 @@ Summary = dict[str, Any]
 def read_summaries(path: Path) -> Iterator[Summary]:
     if path.suffix == ".eval":
         with zipfile.ZipFile(path) as archive:
-            if INDEX in archive.namelist():
-                with archive.open(INDEX) as file:
+            if LOG_INDEX in archive.namelist():
+                with archive.open(LOG_INDEX) as file:
                     yield from _entries(io.TextIOWrapper(file, encoding="utf-8"))
                 return
     for summary in read_eval_log_sample_summaries(path):

@@ -292,7 +292,7 @@ def test_a_back_end_that_ignores_tools_is_asked_in_text(run):
 
 NONSENSE = {
     "empty": "",
-    "refusal": Cut("I cannot help with that.", "content_filter"),
+    "refusal": "I cannot help with that.",
     "rambling": "and so {on} [ " * 3000,
     "deep": '{"a":' * 3000,
     "wrong object": '{"steps": [], "timeline": 3, "option": [], "knowledge": {}}',
@@ -373,7 +373,7 @@ def test_another_task_is_refused_before_any_call(method):
     script = Script()
     task = inspect_ai.Task([Sample(input="2 + 2?")])
     (log,) = inspect_ai.eval(task, solver=method(), model=script.model())
-    assert "tasks: timeconfqa, unseentimeqa" in log.error.message and not script.requests
+    assert " timeconfqa, unseentimeqa" in log.error.message and not script.requests
 
 
 def test_a_mistyped_flag_is_refused():

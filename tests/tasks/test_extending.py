@@ -101,3 +101,10 @@ def test_eval_yaml_agrees_with_the_tasks(default_items):
         ]
     assert about["tasks"][0]["dataset_samples"] == len(default_items)
     assert about["external_assets"][0]["source"] == official.BASE_URL
+
+
+def test_every_file_that_the_architecture_names_is_there():
+    named = set(re.findall(r"`(\w+/[\w/.]*)`", page("architecture.md")))
+    homes = (ROOT, ROOT / "core", ROOT / "experiments")
+    assert len(named) > 40
+    assert [name for name in named if not any((home / name).exists() for home in homes)] == []
