@@ -12,7 +12,7 @@ from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.datasets.timeconfqa.item_file import write_items
 from timeanchor.datasets.timeconfqa.options import surroundings
 from timeanchor.facts.loader import BUNDLED_FACTS, load_facts
-from timeanchor.scorers.references import conflict_references
+from timeanchor.runtime.benchmarks import all_benchmarks
 
 KINDS = ("conflicting", "clean", "updated")
 MEMORY = {timeline.name: timeline.terms for timeline in load_facts(BUNDLED_FACTS).timelines}
@@ -24,6 +24,10 @@ def mixed():
     built = build_items(evidence="all")
     assert built.notes == []
     return built.items
+
+
+def conflict_references(item):
+    return all_benchmarks()["timeconfqa"].expected_scores(item.metadata(), [item.correct_option])
 
 
 def of_kind(items, *kinds):
