@@ -18,7 +18,7 @@ from inspect_ai.model import ChatMessageAssistant, execute_tools
 from inspect_ai.tool import ToolCall, ToolDef
 
 from support.engine import containers_of, outage_of, results_of
-from support.processes import command
+from support.processes import command, forking, started
 from timeanchor.sandbox import Execution, embedded, run_python
 
 TASK_FILE = """
@@ -147,6 +147,7 @@ def test_a_cancelled_execution_does_not_answer_for_the_next(back_end):
     assert results_of("", give_up, "print('fresh')")[2] == Execution("fresh\n", None)
 
 
+@forking
 def test_a_retry_recovers_from_an_outage_and_says_once_that_it_fell_back(no_engine, tmp_path):
     write_task("print(1)", "print(2)")
     command("inspect", *EVAL, cwd=tmp_path, TIMEANCHOR_SANDBOX="docker")
@@ -163,30 +164,25 @@ def test_a_retry_recovers_from_an_outage_and_says_once_that_it_fell_back(no_engi
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["SIGINT", "SIGKILL"])
+@forking
 def test_nothing_outlives_a_run_that_is_ended_mid_program(back_end, ending):
     write_task("while True: pass", seconds=600)
-    run = subprocess.Popen(
-        [Path(sys.executable).with_name("inspect"), *EVAL],
-        # A shell that runs the tests in the background has its children ignore SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
     busy = []
-    try:
-        if back_end == "docker":
-            with closing(docker.from_env()) as client:
-                wait_until(lambda: program_is_running(client, run.pid))
+    with started("inspect", *EVAL) as run:
+        try:
+            if back_end == "docker":
+                with closing(docker.from_env()) as client:
+                    wait_until(lambda: program_is_running(client, run.pid))
+                    os.kill(run.pid, ending)
+                    wait_until(lambda: not containers_of(client, run.pid))
+            else:
+                busy = wait_until(lambda: busy_interpreters(run.pid))
                 os.kill(run.pid, ending)
-                wait_until(lambda: not containers_of(client, run.pid))
-        else:
-            busy = wait_until(lambda: busy_interpreters(run.pid))
-            os.kill(run.pid, ending)
-            wait_until(lambda: not alive(busy[0]))
-        run.wait(60)
-    finally:
-        run.kill()
-        run.wait()
-        for process in filter(alive, busy):
-            process.kill()
+                wait_until(lambda: not alive(busy[0]))
+            run.finish(60)
+        finally:
+            for process in filter(alive, busy):
+                process.kill()
 
 
 def program_is_running(client, pid):

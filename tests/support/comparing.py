@@ -1,8 +1,6 @@
 """Running `timeanchor compare` and `timeanchor report`, and reading what they leave."""
 
 import json
-import subprocess
-import sys
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -20,13 +18,6 @@ def invoke(line, *more, status=0):
     result = CliRunner().invoke(main, [*line.split(), *map(str, more)], catch_exceptions=False)
     assert result.exit_code == status, result.output
     return " ".join(result.output.split())
-
-
-def start(line):
-    program = Path(sys.executable).with_name("timeanchor")
-    return subprocess.Popen(
-        [program, *line.split()], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
 
 
 def by_checksum(request):

@@ -1,37 +1,63 @@
 """Running `inspect` and `timeanchor` in processes of their own."""
 
+import atexit
 import multiprocessing
 import os
 import runpy
+import signal
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
 
 from support.helpers import ROOT
 
 # A new Python spends seconds on importing these. Ours are left out, to load as they do for users.
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["inspect_ai._cli.main", "openai", "anthropic"])
+FORKS.set_forkserver_preload(["inspect_ai._cli.main", "openai", "anthropic", "pytest"])
+forking = pytest.mark.xdist_group("forks")
+"""Keeps the tests that fork on one worker, so that those imports are paid for once."""
+
+
+class Forked:
+    def __init__(self, line, cwd, env, folder):
+        self.line, self.outputs = line, [Path(folder, "stdout"), Path(folder, "stderr")]
+        self.process = FORKS.Process(target=_run, args=(line, cwd, env, self.outputs))
+        self.process.start()
+        self.pid = self.process.pid
+
+    def finish(self, timeout=600):
+        self.process.join(timeout)
+        assert self.process.exitcode is not None, f"{self.line} has not ended"
+        texts = (output.read_text() for output in self.outputs)
+        return subprocess.CompletedProcess(self.line, self.process.exitcode, *texts)
+
+
+@contextmanager
+def started(name, *args, cwd=".", **environment):
+    with tempfile.TemporaryDirectory() as folder:
+        run = Forked(_line(name, args), Path(cwd).resolve(), os.environ | environment, folder)
+        try:
+            yield run
+        finally:
+            run.process.kill()
+            run.process.join()
 
 
 def command(name, *args, cwd=ROOT, **environment):
     """Run a program to its end. Only `inspect` is forked, as the others' start-up is under test."""
-    line = [str(Path(sys.executable).with_name(name)), *map(str, args)]
-    env = os.environ | environment
-    if name != "inspect":
-        return subprocess.run(line, cwd=cwd, env=env, capture_output=True, text=True, timeout=600)
-    with tempfile.TemporaryDirectory() as folder:
-        outputs = [Path(folder, "stdout"), Path(folder, "stderr")]
-        process = FORKS.Process(target=_run, args=(line, cwd, env, outputs))
-        process.start()
-        try:
-            process.join(600)
-        finally:
-            process.kill()
-        return subprocess.CompletedProcess(
-            line, process.exitcode, *(o.read_text() for o in outputs)
-        )
+    if name == "inspect":
+        with started(name, *args, cwd=cwd, **environment) as run:
+            return run.finish()
+    line, env = _line(name, args), os.environ | environment
+    return subprocess.run(line, cwd=cwd, env=env, capture_output=True, text=True, timeout=600)
+
+
+def _line(name, args):
+    return [str(Path(sys.executable).with_name(name)), *map(str, args)]
 
 
 def _run(line, cwd, env, outputs):
@@ -40,5 +66,11 @@ def _run(line, cwd, env, outputs):
     os.environ.update(env)
     for number, path in enumerate(outputs, start=1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), number)
+    # A shell that runs the tests in the background has its children ignore SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.argv = line
-    runpy.run_path(line[0], run_name="__main__")
+    try:
+        runpy.run_path(line[0], run_name="__main__")
+    finally:
+        # A forked process skips these, and a real one does not.
+        atexit._run_exitfuncs()

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from support.comparing import A, by_checksum, cells, invoke, logs_in, paid, read_report, start
+from support.comparing import A, by_checksum, cells, invoke, logs_in, paid, read_report
+from support.processes import forking, started
 from support.ray_cluster import ON_LOOPBACK, two_workers
 from timeanchor.experiments.compare.cluster import SHARD_SAMPLES
 
@@ -18,6 +19,7 @@ def outcomes(folder):
     return [(s.id, s.output.completion, s.scores["timeconfqa_outcome"].value) for s in log.samples]
 
 
+@forking
 def test_a_cluster_that_loses_a_worker_scores_as_one_process_does(server, monkeypatch):
     server.respond = by_checksum
     invoke(f"{LINE} --log-dir alone --out alone.json")
@@ -36,13 +38,10 @@ def test_a_cluster_that_loses_a_worker_scores_as_one_process_does(server, monkey
     server.respond = kill_one_midway
     with (
         two_workers() as cluster,
-        start(f"{LINE} --ray {cluster.address} --out ray.json") as process,
+        started("timeanchor", *f"{LINE} --ray {cluster.address} --out ray.json".split()) as run,
     ):
-        try:
-            output = process.communicate(timeout=420)[0]
-        finally:
-            process.kill()
-    assert process.returncode == 0, output
+        ended = run.finish(420)
+    assert ended.returncode == 0, ended.stderr
     assert killed
     assert len(outcomes("logs")) == 40
     assert outcomes("logs") == outcomes("alone")

@@ -1,3 +1,4 @@
+import os
 import signal
 import threading
 from collections import Counter
@@ -15,8 +16,8 @@ from support.comparing import (
     logs_in,
     paid,
     read_report,
-    start,
 )
+from support.processes import forking, started
 from support.scheduling import RIGHT, WRONG, competent, stage
 from support.server import Refusal
 from timeanchor.experiments.compare.preflight import PROMPT
@@ -41,17 +42,17 @@ def run_until(server, line, answers, stop, respond=by_checksum):
         raise Refusal("too late", 503)
 
     server.respond = limited
-    with start(line) as process:
+    with started("timeanchor", *line.split()) as run:
         try:
-            assert reached.wait(300), process.poll()
-            process.send_signal(stop)
-            output = process.communicate(timeout=120)[0]
+            assert reached.wait(300)
+            os.kill(run.pid, stop)
+            ended = run.finish(120)
         finally:
-            process.kill()
             over.set()
-    return given, process.returncode, output
+    return given, ended.returncode, ended.stdout + ended.stderr
 
 
+@forking
 def test_three_real_clients_lose_nothing_to_rate_limits_and_a_kill(server):
     models = ["openai/gpt-4o", "anthropic/claude-sonnet-4-5", A]
     line = f"{TASK} --solver direct --limit 16 --max-samples 2 --model {','.join(models)}"
@@ -96,6 +97,7 @@ def test_three_real_clients_lose_nothing_to_rate_limits_and_a_kill(server):
     assert not Path("logs/in-progress").exists()
 
 
+@forking
 def test_ctrl_c_says_how_to_go_on_and_keeps_what_was_done(server):
     line = f"{TASK} --solver direct --model {A} --limit 8 --max-samples 1"
     before, status, output = run_until(server, line, 5, signal.SIGINT)

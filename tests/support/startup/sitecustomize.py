@@ -1,0 +1,5 @@
+"""On the path of every Python that the tests start: collecting garbage slows imports by a third."""
+
+import gc
+
+gc.set_threshold(200_000)
