@@ -4,6 +4,7 @@ import inspect
 import pkgutil
 from functools import partial
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,8 @@ KNOWN_BY = [
 def own_builders() -> list[Builder]:
     """Found without importing Inspect, which takes longer than most builds."""
     packages = (own.name for own in pkgutil.iter_modules(datasets.__path__) if own.ispkg)
-    return [import_module(f"{datasets.__name__}.{name}.builder").BUILDER for name in packages]
+    names = (f"{datasets.__name__}.{name}.builder" for name in packages)
+    return [import_module(name).BUILDER for name in names if find_spec(name)]
 
 
 def all_builders() -> list[Builder]:

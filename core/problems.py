@@ -101,6 +101,24 @@ class PlanProblem(BaseProblem):
         return "\n\n".join([*parts, f"Question: {self.question}"])
 
 
+class TextProblem(BaseProblem):
+    """A question in its authors' own words, with any passage that it is about."""
+
+    answer_format = TEXT_FORMAT
+    is_invented = False
+
+    passage: str
+
+    def describe(self) -> str:
+        return f"{self.passage}\n\n{self.question}" if self.passage else self.question
+
+    def context(self) -> list[str]:
+        return self.passage.splitlines()
+
+    def without_context(self) -> str:
+        return self.question
+
+
 class Example(NamedTuple):
     problem: BaseProblem
     answer: str

@@ -53,6 +53,7 @@ class Benchmark:
     name: str = ""
     factory: Callable[..., Task] = Task
     problem: type[BaseProblem] = ChoiceProblem
+    skill: str = ""
     cluster: str = "state"
     references: Mapping[str, Reference] = field(default_factory=lambda: {"guess": GUESS})
     examples: Callable[[Metadata, int, int], list[Example]] | None = conflict_examples

@@ -22,6 +22,7 @@ from timeanchor.tasks.papers.mtrace import PUBLISHED, TABLES
 
 @task
 @benchmark(
+    skill="resisting false dates",
     references={
         "oracle": Reference("ceiling", from_truth),
         "guess": GUESS,

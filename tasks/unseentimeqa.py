@@ -38,6 +38,7 @@ EXPORT = Export(
 
 @task
 @benchmark(
+    skill="scheduling",
     problem=PlanProblem,
     cluster="plan",
     references=REFERENCES,

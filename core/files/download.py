@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_expo
 from timeanchor.errors import InputError
 from timeanchor.files.text import write_bytes
 
+RAW_FILES = "https://raw.githubusercontent.com"
 TRIES = 3
 FIRST_PAUSE_SECONDS = 1.5
 TIMEOUT_SECONDS = 20.0
@@ -31,6 +32,38 @@ class Download(NamedTuple):
     url: str
     path: Path
     sha256: str
+
+
+class Upstream(NamedTuple):
+    """A public data set: files at one commit of a GitHub repository."""
+
+    name: str
+    """Its folder in the cache, and under TIMEANCHOR_DATA_DIR."""
+    repository: str
+    commit: str
+    digests: Mapping[str, str]
+    """Each file's SHA-256, by its path in the repository."""
+
+    def files(self, *paths: str) -> list[Path]:
+        """The checked files, from TIMEANCHOR_DATA_DIR, or else the cache, or else a download."""
+        copies, found, downloads = os.environ.get("TIMEANCHOR_DATA_DIR"), [], []
+        for path in paths:
+            copy = Path(copies, self.name, path).expanduser() if copies else None
+            url = f"{RAW_FILES}/{self.repository}/{self.commit}/{path}"
+            if copy is None or not copy.is_file():
+                copy = cache_dir() / self.name / self.commit / path
+                downloads.append(Download(url, copy, self.digests[path]))
+            elif not has_digest(copy, self.digests[path]):
+                raise InputError(f"{copy} is not the pinned file. Replace it with {url}.")
+            found.append(copy)
+        try:
+            fetch(downloads)
+        except DownloadError as error:
+            raise DownloadError(
+                f"{error} Without a network, set TIMEANCHOR_DATA_DIR to a folder that has a copy "
+                f"of that repository as {self.name}/."
+            ) from error
+        return found
 
 
 def cache_dir() -> Path:
