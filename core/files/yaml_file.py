@@ -1,5 +1,7 @@
 """Reading YAML settings safely: no tags, no repeated keys, and limits on size and depth."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +20,10 @@ DEEPEST = 50
 LONGEST_INTEGER = 1000
 TOO_DEEP = f"values are nested past the limit of {DEEPEST} levels. Flatten them"
 NO_TAGS = "{tag} is not supported, as no code is run. Write a plain value"
+FUNCTION = "!function"
+
+Reference = Callable[[str], object]
+"""Makes what stands for `!function NAME` in the settings. Reading imports nothing."""
 
 
 class _Extent(NamedTuple):
@@ -28,8 +34,9 @@ class _Extent(NamedTuple):
 
 
 class _Loader(yaml.SafeLoader):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, function: Reference | None) -> None:
         super().__init__(text)
+        self.function = function
         self._extents: dict[yaml.Node, _Extent] = {}
 
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
@@ -62,7 +69,7 @@ class _Loader(yaml.SafeLoader):
         seen = set()
         for key, value in node.value:
             if isinstance(key, yaml.ScalarNode) and key.value != "<<":
-                if value.tag.startswith("!"):
+                if value.tag.startswith("!") and not (self.function and value.tag == FUNCTION):
                     raise _fault(f"{key.value}: {NO_TAGS.format(tag=value.tag)}", value)
                 if key.value in seen:
                     raise _fault(f"{key.value!r} is given twice. Keep one", key)
@@ -74,17 +81,19 @@ def _fault(problem: str, node: yaml.Node) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
 
 
-def _refuse_tag(loader: yaml.SafeLoader, suffix: str, node: yaml.Node) -> None:
+def _tagged(loader: _Loader, suffix: str, node: yaml.Node) -> object:
+    if loader.function and node.tag == FUNCTION and isinstance(node, yaml.ScalarNode):
+        return loader.function(node.value)
     raise _fault(NO_TAGS.format(tag=node.tag), node)
 
 
-_Loader.add_multi_constructor("!", _refuse_tag)
+_Loader.add_multi_constructor("!", _tagged)
 
 
-def parse_yaml(text: str, source: str) -> Any:
+def parse_yaml(text: str, source: str, function: Reference | None = None) -> Any:
     """The one value that `text` spells. `source` names it in an `InputError`."""
     try:
-        return yaml.load(text, _Loader)
+        return yaml.load(text, partial(_Loader, function=function))  # type: ignore[arg-type]
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = f", line {mark.line + 1}" if mark and "\n" in text else ""
@@ -96,8 +105,8 @@ def parse_yaml(text: str, source: str) -> Any:
         raise InputError(f"{source} is not valid YAML: {error}.") from None
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    found = parse_yaml(read_text(path, LARGEST_YAML), str(path))
+def read_yaml(path: Path, function: Reference | None = None) -> dict[str, Any]:
+    found = parse_yaml(read_text(path, LARGEST_YAML), str(path), function)
     if not isinstance(found, dict) or not all(isinstance(key, str) for key in found):
         raise InputError(f"{path} holds no settings. Write them as lines of `name: value`.")
     return found

@@ -1,5 +1,6 @@
 """Reading a task's YAML file, with those that it includes."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from pydantic_core import ErrorDetails
 from timeanchor.errors import InputError
 from timeanchor.files.yaml_file import read_yaml
 from timeanchor.lm_eval.config import Metadata, TaskConfig
+from timeanchor.lm_eval.functions import Function, functions_in
 
 MOST_FILES = 50
 MOST_FAULTS = 6
@@ -33,6 +35,8 @@ def read_task_file(path: Path) -> TaskFile:
         raise InputError(
             f"{path}: group and task_list are not supported. Give the file of a single task."
         )
+    for function in functions_in(given):
+        raise InputError(f"{path}: !function {function.name} is not supported, as no code is run.")
     # A key set to null is as good as absent: that is how a file takes back an included one.
     kept = {k: v for k, v in given.items() if v is not None and k not in WITHOUT_EFFECT}
     try:
@@ -43,9 +47,21 @@ def read_task_file(path: Path) -> TaskFile:
     return TaskFile(path, config, list(dict.fromkeys(file.parent for file in opened)))
 
 
+def read_settings(path: Path) -> dict[str, Any]:
+    """What a task's or a group's file states, unchecked."""
+    return _merged(path, (), [])
+
+
+def is_group(settings: dict[str, Any]) -> bool:
+    """Older task files give their tags as `group`."""
+    is_task = isinstance(settings.get("task"), str) and "doc_to_text" in settings
+    return "group" in settings and not is_task
+
+
 def _merged(path: Path, parents: tuple[Path, ...], opened: list[Path]) -> dict[str, Any]:
     """A file's settings over those that it includes. As in lm_eval, a key is replaced whole."""
-    own, real = read_yaml(path), path.resolve()
+    real = path.resolve()
+    own = read_yaml(path, partial(Function, folder=real.parent))
     opened.append(real)
     if real in parents or len(opened) > MOST_FILES:
         cause = "includes itself" if real in parents else f"is past the limit of {MOST_FILES} files"
