@@ -25,21 +25,22 @@ SHOWN = 5
 @click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
 @click.option("--all", "everything", is_flag=True, help="List every timeline and dropped row.")
 @click.option("--columns", help='Your headings for facts, as "person=Mayor,start=Sworn in".')
-def check(path: Path, everything: bool, columns: str | None) -> None:
+@click.option("--trust-code", is_flag=True, help="Run the Python that a task YAML names.")
+def check(path: Path, everything: bool, columns: str | None, trust_code: bool) -> None:
     """Say what was read from facts, items or a task YAML, and what was dropped.
 
     The exit status is 1 if the file cannot be used, or yields no question.
     """
-    for line in _describe(path.expanduser(), None if everything else SHOWN, columns):
+    for line in _describe(path.expanduser(), None if everything else SHOWN, columns, trust_code):
         click.echo(line)
 
 
-def _describe(path: Path, most: int | None, columns: str | None) -> Iterator[str]:
+def _describe(path: Path, most: int | None, columns: str | None, trust_code: bool) -> Iterator[str]:
     if path.suffix.lower() in YAML_SUFFIXES:
         # This imports Inspect, which takes seconds.
         from timeanchor.cli.check_task import describe_task
 
-        yield from describe_task(path)
+        yield from describe_task(path, trust_code)
     elif path.is_dir():
         lines = [line for builder in all_builders() for line in builder.describe_folder(path)]
         yield from lines or _fact_folder(path, most, columns)

@@ -1,7 +1,9 @@
 """The scorers of a user's own task, written as YAML or with the toolkit."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
 from logging import getLogger
 from typing import NamedTuple
 
@@ -10,7 +12,8 @@ from inspect_ai.solver import TaskState
 from inspect_ai.util import warn_once
 
 from timeanchor.lm_eval.item import ANSWER_KEY, AnswerKey
-from timeanchor.lm_eval.matching import Matching, Pipeline, SlowRegex
+from timeanchor.lm_eval.matching import NOT_FOUND, Matching, SlowRegex
+from timeanchor.lm_eval.scoring_code import marks_of
 from timeanchor.problems import is_dont_know
 from timeanchor.replies.chat_markup import message_of
 from timeanchor.replies.choice import declared_choice
@@ -27,8 +30,11 @@ from timeanchor.scorers.timeconfqa import OUTCOMES
 logger = getLogger(__name__)
 
 REGEX_TIMEOUT = "regex_timeout"
-NOT_FOUND = "[invalid]"
-"""What task files customarily give a regex as its fallback."""
+LABEL = re.compile(r"\([A-Za-z]\)|[A-Z]")
+LETTER = re.compile(r"\(?([A-Za-z])\)?\.?")
+OPTION = re.compile(r"^ *\(?([A-Z])[).] +(.+)$", re.M)
+
+Expected = Mapping[str, list[str]]
 
 
 class Verdict(NamedTuple):
@@ -37,6 +43,11 @@ class Verdict(NamedTuple):
     lenient: bool = False
     stopped: str | None = None
     """Why a regex did not finish, if one did not."""
+    metrics: Mapping[str, float] = {}
+    """What the task's own code gives."""
+
+
+Judge = Callable[[str], Verdict]
 
 
 @with_short_name(scorer(metrics={"*": [mean(), stderr(cluster="state")]}))
@@ -51,9 +62,11 @@ def yaml_outcome() -> Scorer:
             del value["tad"]
         elif not answer_key.drift:
             value["tad"] = math.nan
+        value |= {f"lm_eval_{name}": mark for name, mark in first.metrics.items()}
         pipelines = answer_key.matching.pipelines[1:] if answer_key.matching else []
         for pipeline, verdict in zip(pipelines, others, strict=True):
             value[f"accuracy_{pipeline.name}"] = int(verdict.outcome == "accuracy")
+            value |= {f"lm_eval_{n}_{pipeline.name}": mark for n, mark in verdict.metrics.items()}
         return Score(value=value, answer=first.answer, explanation=_explanation(first))
 
     return score
@@ -82,15 +95,21 @@ def _verdicts(state: TaskState, target: Target, answer_key: AnswerKey) -> list[V
     reply, matching = final_reply(state.output), answer_key.matching
     if matching is None:
         return [_judge_choice(reply, target, answer_key)]
-    read = _judge_answer_line
-    if not state.store_as(AnswerLine).requested:
-        # lm_eval filters whatever was written before the token limit, so we do too.
-        read, reply = _judge_filtered, model_text(state.output)
+    extracted = state.store_as(AnswerLine).requested
     expected = {"accuracy": list(target), "tad": answer_key.drift}
+    if extracted:
+        # lm_eval's targets often open with a space, which an answer line cannot keep.
+        expected = {outcome: [own.strip() for own in texts] for outcome, texts in expected.items()}
     verdicts = []
-    for pipeline in matching.pipelines:
+    for pipeline in range(len(matching.pipelines)):
+        judge = partial(_judge, answer_key, pipeline, expected, extracted)
         try:
-            verdicts.append(read(reply, matching, pipeline, expected))
+            if extracted:
+                verdict = _judge_answer_line(reply, judge)
+                verdicts.append(_by_label(verdict, reply, state.input_text, expected, judge))
+            else:
+                # lm_eval filters whatever was written before the token limit, so we do too.
+                verdicts.append(judge(_stopped(model_text(state.output), matching)))
         except SlowRegex as error:
             # An error would come back at every retry, and the run could never finish.
             warn_once(
@@ -99,6 +118,9 @@ def _verdicts(state: TaskState, target: Target, answer_key: AnswerKey) -> list[V
                 f"{REGEX_TIMEOUT}, so accuracy may be too low. Simplify it, and run again.",
             )
             verdicts.append(Verdict("unparsed", stopped=str(error)))
+        if answer_key.code and not verdicts[-1].metrics:
+            # Every sample must have every key, and a reply that was not read earns nothing.
+            verdicts[-1] = verdicts[-1]._replace(metrics=dict.fromkeys(answer_key.code.metrics, 0))
     return verdicts
 
 
@@ -111,44 +133,69 @@ def _judge_choice(reply: str, target: Target, answer_key: AnswerKey) -> Verdict:
     return Verdict(outcome, letter, lenient)
 
 
-def _judge_filtered(
-    reply: str, matching: Matching, pipeline: Pipeline, expected: Mapping[str, list[str]]
-) -> Verdict:
+def _stopped(reply: str, matching: Matching) -> str:
     # A reply with no reasoning in it keeps its white space, which counts in lm_eval.
     message = message_of(reply)
-    text = message.text.strip() if message.reasoning_ended else message.text
-    return _judge(pipeline.read(matching.stopped(text)), matching, expected)
+    return matching.stopped(message.text.strip() if message.reasoning_ended else message.text)
 
 
-def _judge_answer_line(
-    reply: str, matching: Matching, pipeline: Pipeline, expected: Mapping[str, list[str]]
-) -> Verdict:
+def _judge_answer_line(reply: str, judge: Judge) -> Verdict:
     text, form = last_declaration(reply)
     if form == "bare" and "\n" in text:
         return Verdict("unparsed")
-    # lm_eval's targets often open with a space, which an answer line cannot keep.
-    expected = {outcome: [own.strip() for own in texts] for outcome, texts in expected.items()}
     plain = undecorated(text).removesuffix(".")
     unquoted = plain.strip(QUOTATION_MARKS).strip().removesuffix(".")
     spellings = [text, undecorated(text), plain, unquoted]
     if form == "sentence":
         # The full stop is the sentence's, and any formatting before it may be part of the answer.
         spellings.insert(0, text.removesuffix("."))
-    verdicts = [_judge(pipeline.read(s, extracted=True), matching, expected) for s in spellings]
-    best = next((verdict for verdict in verdicts if verdict.outcome in expected), verdicts[0])
+    verdicts = [judge(spelling) for spelling in spellings]
+    best = next((own for own in verdicts if own.outcome in ("accuracy", "tad")), verdicts[0])
     if form == "sentence" and best.outcome == "other" and wavers(plain):
         return Verdict("unparsed")
     strict = form == "marker" and best == verdicts[0]
     return best._replace(lenient=best.answer is not None and not strict)
 
 
-def _judge(answer: str | None, matching: Matching, expected: Mapping[str, list[str]]) -> Verdict:
+def _by_label(
+    verdict: Verdict, reply: str, prompt: str, expected: Expected, judge: Judge
+) -> Verdict:
+    """Where the target is a label, such as (B), an answer line may name that option in any way."""
+    target = expected["accuracy"][0]
+    if verdict.outcome != "other" or not LABEL.fullmatch(target):
+        return verdict
+    options: dict[str, str] = {}
+    for letter, text in OPTION.findall(prompt):
+        # Each solved example lists options too.
+        options = ({} if letter == "A" else options) | {letter: text.strip()}
+    if target.strip("()") in options:
+        chosen = declared_choice(reply, options)[0]
+    else:
+        bare = LETTER.fullmatch(undecorated(verdict.answer or ""))
+        chosen = bare[1] if bare else None
+    if chosen is None:
+        return verdict
+    relabelled = judge(f"({chosen})" if target.startswith("(") else chosen)
+    return relabelled._replace(lenient=True) if relabelled.outcome in expected else verdict
+
+
+def _judge(
+    answer_key: AnswerKey, pipeline: int, expected: Expected, extracted: bool, text: str
+) -> Verdict:
+    matching = answer_key.matching
+    assert matching
+    if answer_key.code:
+        answer, metrics, right = marks_of(answer_key.code, pipeline, text, extracted)
+    else:
+        answer, metrics, right = matching.pipelines[pipeline].read(text, extracted), {}, None
+    if right:
+        return Verdict("accuracy", answer, metrics=metrics)
     if answer is None or answer.strip() in ("", NOT_FOUND):
-        return Verdict("unparsed")
+        return Verdict("unparsed", metrics=metrics)
     for outcome, texts in expected.items():
-        if matching.metric.matches(answer, texts):
-            return Verdict(outcome, answer)
-    return Verdict("idk" if is_dont_know(answer) else "other", answer)
+        if (right is None or outcome == "tad") and matching.metric.matches(answer, texts):
+            return Verdict(outcome, answer, metrics=metrics)
+    return Verdict("idk" if is_dont_know(answer) else "other", answer, metrics=metrics)
 
 
 def _explanation(verdict: Verdict) -> str:

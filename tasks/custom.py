@@ -36,6 +36,8 @@ def custom_task(
     has_tad = any(item.drift for item in items)
     # A comparison resumes by the samples' digests, so they cover all that shapes a score.
     shared = digest(settings, (metadata or {}).get("yaml_version"))
+    if code := (metadata or {}).get("yaml_code"):
+        shared = digest(shared, code)
     return make_task(
         (_sample(item, matching, has_tad, shared) for item in items),
         [yaml_outcome(), yaml_diagnosis(), *scorers],
@@ -50,7 +52,9 @@ def custom_task(
 
 
 def _sample(item: TaskItem, matching: Matching | None, has_tad: bool, shared: str) -> Sample:
-    marking = AnswerKey(options=item.options, drift=item.drift, has_tad=has_tad, matching=matching)
+    marking = AnswerKey(
+        options=item.options, drift=item.drift, has_tad=has_tad, matching=matching, code=item.code
+    )
     about: dict[str, Any] = {
         ANSWER_KEY: marking.model_dump(exclude_none=True),
         "state": item.cluster or str(item.id),

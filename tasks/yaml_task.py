@@ -10,9 +10,12 @@ from timeanchor.tasks.custom import custom_task
 
 
 @task
-@benchmark(export=None)
+@benchmark(export=None, selecting=("trust_code",))
 def yaml_task(
-    path: str | None = None, num_fewshot: int | None = None, seed: int = HARNESS_SEED
+    path: str | None = None,
+    num_fewshot: int | None = None,
+    seed: int = HARNESS_SEED,
+    trust_code: bool = False,
 ) -> Task:
     """A multiple_choice or generate_until task in YAML. Most solvers need it to have evidence.
 
@@ -20,14 +23,16 @@ def yaml_task(
         path: The file.
         num_fewshot: How many solved examples, in place of the file's own number.
         seed: Decides the examples. The default draws the ones that lm_eval does.
+        trust_code: Run the Python that the file names with `!function`, outside any sandbox.
     """
     if path is None:
         raise InputError("yaml_task needs a file. Add -T path=my_task.yaml.")
-    return to_task(build_items(file_path("path", path), num_fewshot, seed))
+    return to_task(build_items(file_path("path", path), num_fewshot, seed, trust_code))
 
 
 def to_task(built: Built) -> Task:
     config = built.config
+    code = [f"{function.name} {function.digest}" for function in config.functions]
     return custom_task(
         built.items,
         name=config.task,
@@ -35,5 +40,6 @@ def to_task(built: Built) -> Task:
         matching=config.matching,
         settings=config.settings,
         notes=built.notes,
-        metadata={"yaml_version": str(config.metadata.version)},
+        metadata={"yaml_version": str(config.metadata.version)}
+        | ({"yaml_code": code} if code else {}),
     )

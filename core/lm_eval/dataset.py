@@ -1,5 +1,6 @@
 """Building a YAML task's items: each row's prompt, choices, answers and evidence."""
 
+import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -7,14 +8,17 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from timeanchor.errors import InputError, whole_number
+from timeanchor.errors import InputError, flag, whole_number
 from timeanchor.lm_eval.config import Row, TaskConfig, Wording
 from timeanchor.lm_eval.evidence import evidence_of, question_of
+from timeanchor.lm_eval.functions import CodeError, seeded
 from timeanchor.lm_eval.item import TaskItem, are_letters, chosen, lettered
 from timeanchor.lm_eval.matching import SlowRegex
+from timeanchor.lm_eval.metrics import headline
+from timeanchor.lm_eval.scoring_code import ScoringCode, register
 from timeanchor.lm_eval.shots import HARNESS_SEED, FewshotSampler
 from timeanchor.lm_eval.splits import load_split
-from timeanchor.lm_eval.task_file import read_task_file
+from timeanchor.lm_eval.task_file import TaskFile, read_task_file
 from timeanchor.lm_eval.templates import RowError, choices_of, target_of, text_of
 
 
@@ -28,27 +32,47 @@ class Built(NamedTuple):
     notes: list[str]
 
 
-def build_items(path: Path, num_fewshot: int | None = None, seed: int = HARNESS_SEED) -> Built:
+def build_items(
+    path: Path, num_fewshot: int | None = None, seed: int = HARNESS_SEED, trust_code: bool = False
+) -> Built:
     """An item for each row, in order. A bad row refuses the task, so that no score changes."""
-    task = read_task_file(path)
-    config = task.config
+    task = read_task_file(path, flag("trust_code", trust_code))
+    if not task.config.functions:
+        return _built(task, num_fewshot, seed)
+    for function in task.config.functions:
+        function.load()
+    notes: list[str] = []
+    try:
+        with seeded(notes):
+            built = _built(task, num_fewshot, seed)
+    except CodeError as error:
+        raise InputError(f"{path}: {error}.") from error
+    return built._replace(notes=[*built.notes, *notes])
+
+
+def _built(task: TaskFile, num_fewshot: int | None, seed: int) -> Built:
+    path, config = task.path, task.config
     count = whole_number(
         "num_fewshot", config.num_fewshot if num_fewshot is None else num_fewshot, 0
     )
-    split = load_split(task, config.split)
+    split = load_split(task, config.split, config.process_docs)
     shots = FewshotSampler(task, split, count, whole_number("seed", seed))
     wording = config.example_wording
+    # A function may change the row that it is given.
+    fresh = copy.deepcopy if config.functions else copy.copy
 
     @cache
     def example(place: int) -> str:
         with _errors_name_row(path, shots.pool.source, place):
-            return _solved_example(config, wording, shots.pool.rows[place])
+            return _solved_example(config, wording, fresh(shots.pool.rows[place]))
 
     items: dict[str, TaskItem] = {}
     added = False
     for place, row in enumerate(split.rows):
         with _errors_name_row(path, split.source, place):
-            item, shown = _item(config, place, row, "".join(map(example, shots.for_row(row))))
+            item, shown = _item(
+                config, place, fresh(row), "".join(map(example, shots.for_row(row)))
+            )
             added |= not shown
             if items.setdefault(str(item.id), item) is not item:
                 raise RowError(f"doc_to_id gives {item.id!r} a second time. Change one")
@@ -60,7 +84,7 @@ def build_items(path: Path, num_fewshot: int | None = None, seed: int = HARNESS_
 def _errors_name_row(path: Path, source: str, place: int) -> Iterator[None]:
     try:
         yield
-    except (RowError, SlowRegex) as error:
+    except (RowError, SlowRegex, CodeError) as error:
         raise InputError(f"{path}, on row {place + 1} of {source}: {error}.") from None
 
 
@@ -73,11 +97,23 @@ def _solved_example(config: TaskConfig, wording: Wording, row: Row) -> str:
     # Examples with wording of their own are shown as their author wrote them.
     if wording.doc_to_text == config.doc_to_text:
         text = evidence_of(config, row, text).opening + text
+    prefix = _prefix(wording, row)
+    text = _joined(text, wording.target_delimiter, prefix)
     if first == "":
         # The example's text holds its answer, and the harness adds nothing to it.
         return text
     (answer,) = _texts("doc_to_target", first, [])
-    return f"{text}{wording.target_delimiter}{answer}{wording.fewshot_delimiter}"
+    solved = _joined(text, " ", answer) if prefix else text + wording.target_delimiter + answer
+    return solved + wording.fewshot_delimiter
+
+
+def _prefix(wording: Wording, row: Row) -> str:
+    return text_of("gen_prefix", wording.gen_prefix or "", row, constant=True)
+
+
+def _joined(left: str, delimiter: str, right: str) -> str:
+    """Around a gen_prefix, the harness puts a delimiter only where there is no white space."""
+    return left + delimiter * bool(left[-1:].strip() and right[:1].strip()) + right
 
 
 def _item(config: TaskConfig, place: int, row: Row, examples: str) -> tuple[TaskItem, bool]:
@@ -91,7 +127,10 @@ def _item(config: TaskConfig, place: int, row: Row, examples: str) -> tuple[Task
     target = target_of("doc_to_target", config.doc_to_target, row, bool(choices))
     item = TaskItem(
         id=_optional("doc_to_id", ours.doc_to_id, row) or place,
-        context=description + examples + evidence.opening + text,
+        context=description
+        + examples
+        + evidence.opening
+        + _joined(text, config.target_delimiter, _prefix(config, row)),
         answers=read("doc_to_target", target, choices),
         options=_options(config, row, choices) if config.multiple_choice else {},
         options_shown=are_letters(choices),
@@ -100,6 +139,15 @@ def _item(config: TaskConfig, place: int, row: Row, examples: str) -> tuple[Task
         type=_optional("doc_to_type", ours.doc_to_type, row, constant=True),
         cluster=_optional("doc_to_cluster", ours.doc_to_cluster, row),
     )
+    if config.scoring_functions:
+        code = ScoringCode(
+            config, row, item.answers if isinstance(target, list) else item.answers[0]
+        )
+        if place == 0:
+            # Code that cannot score the right answer should fail before a model is paid for.
+            for pipeline in config.pipelines:
+                code.marks(pipeline, item.answers[0], extracted=True)
+        item = replace(item, code=register(code))
     if ours.doc_to_drift is not None:
         if isinstance(ours.doc_to_drift, str):
             # A row may have no drift answer, which a template would have to spell out.
@@ -174,6 +222,12 @@ def _notes(config: TaskConfig, items: list[TaskItem], shots: int, added: bool) -
         )
     elif padded := sum(any(text != text.strip() for text in item.answers) for item in items):
         yield f"{padded:,} targets start or end with white space, which counts in an exact match."
+    yield from _scoring_notes(config)
+    if config.gen_prefix:
+        yield (
+            "gen_prefix ends the prompt, as in lm_eval without a chat template. It does not start "
+            "the reply, so a chat model may repeat it, and scores may differ from lm_eval's."
+        )
     if added:
         yield "doc_to_text lacks the evidence, so it is put in front. lm_eval would not show it."
     if config.metadata.doc_to_evidence and (shots or config.description):
@@ -183,3 +237,20 @@ def _notes(config: TaskConfig, items: list[TaskItem], shots: int, added: bool) -
         )
     if config.metadata.doc_to_drift is not None and not any(item.drift for item in items):
         yield "doc_to_drift is empty on every row, so there is no TAD rate."
+
+
+def _scoring_notes(config: TaskConfig) -> Iterator[str]:
+    if passed_over := [str(own) for own in config.metric_list if own not in config.metrics]:
+        yield f"These metrics are not supported, and are passed over: {', '.join(passed_over)}."
+    if any(own.weight_by_size is not None for own in config.metric_list):
+        yield "weight_by_size is not used: it has no effect on a single task."
+    if config.has_metric_code and (first := headline(config.metrics)):
+        yield (
+            f"accuracy counts the replies whose {first.name} is 1. "
+            f"The mean that lm_eval reports is lm_eval_{first.name}."
+        )
+    if config.scoring_functions:
+        yield (
+            "The task's code scores one reply at a time. Under direct and cot it is given only the "
+            "text of the ANSWER line, so use generate for lm_eval's figure."
+        )

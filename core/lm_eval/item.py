@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from timeanchor.lm_eval.matching import Matching
+from timeanchor.lm_eval.scoring_code import CodeKey
 from timeanchor.lm_eval.templates import RowError
 from timeanchor.problems import ChoiceProblem, list_options, with_format
 
@@ -32,6 +33,7 @@ class TaskItem:
     cluster: str | None = None
     groups: Mapping[str, str] = field(default_factory=dict)
     """The item's value in each group that a report breaks its scores down by."""
+    code: CodeKey | None = None
 
     def render(self) -> str:
         """The harness's prompt, and any choices: it ranks them unseen, but our model names one."""
@@ -51,6 +53,7 @@ class AnswerKey(BaseModel):
     has_tad: bool = False
     """Whether any item of the task has a drift answer."""
     matching: Matching | None = None
+    code: CodeKey | None = None
 
 
 def answer_key_of(metadata: Mapping[str, Any]) -> AnswerKey | None:

@@ -4,13 +4,15 @@ import re
 import string
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from timeanchor.bounded import OverLimit, call_bounded
 
 REGEX_SECONDS = 1
+NOT_FOUND = "[invalid]"
+"""What lm_eval's filters give when they find no answer."""
 
 
 class SlowRegex(Exception):
@@ -92,13 +94,6 @@ class TextFilter(Strict):
 class Pipeline(Strict):
     name: str
     filter: list[Annotated[RegexFilter | MapFilter | TextFilter, Field(discriminator="function")]]
-
-    @model_validator(mode="after")
-    def _take_first_is_last(self) -> Self:
-        # In the harness, a later filter would work on the reply's single characters.
-        if any(step.function == "take_first" for step in self.filter[:-1]):
-            raise ValueError("take_first must be the last filter")
-        return self
 
     def read(self, text: str, extracted: bool = False) -> str | None:
         """The answer in `text`, or None if a filter finds none.

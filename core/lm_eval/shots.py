@@ -6,11 +6,13 @@ from itertools import islice
 
 from timeanchor.errors import InputError
 from timeanchor.lm_eval.config import Row
-from timeanchor.lm_eval.splits import Split, load_split
+from timeanchor.lm_eval.functions import Function
+from timeanchor.lm_eval.splits import Split, checked_rows, load_split
 from timeanchor.lm_eval.task_file import TaskFile
 from timeanchor.lm_eval.templates import RowError
 
 HARNESS_SEED = 1234
+SAMPLES = "fewshot_config.samples"
 
 
 class FewshotSampler:
@@ -24,10 +26,21 @@ class FewshotSampler:
         self.random = random.Random(seed)
         self.skips_own_row = named == config.test_split
         name = named or config.training_split or config.validation_split or config.split
-        if not count or (named is None and own.samples is not None):
-            self.pool = Split("fewshot_config.samples", own.samples or [])
+        has_own = named and "process_docs" in own.model_fields_set
+        process_docs = own.process_docs if has_own else config.process_docs
+        if not count:
+            self.pool = Split(SAMPLES, [])
+        elif named is None and isinstance(own.samples, Function):
+            self.pool = Split(SAMPLES, checked_rows(task, str(own.samples), own.samples()))
+        elif named is None and isinstance(own.samples, list):
+            self.pool = Split(SAMPLES, own.samples)
         elif name != config.split:
-            self.pool = load_split(task, name)
+            self.pool = load_split(task, name, process_docs)
+        elif str(process_docs) != str(config.process_docs):
+            raise InputError(
+                f"{task.path}: fewshot_config.process_docs would change the rows of {name!r}, the "
+                "split that is evaluated, so a question could be shown its own answer. Remove it."
+            )
         elif self.skips_own_row:
             self.pool = evaluated
         else:

@@ -4,6 +4,7 @@ import csv
 import glob
 import io
 import re
+from collections.abc import Iterable, Mapping, Sized
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from timeanchor.errors import InputError
 from timeanchor.files.records import read_records
 from timeanchor.files.text import read_text
 from timeanchor.lm_eval.config import Row
+from timeanchor.lm_eval.functions import Function
 from timeanchor.lm_eval.task_file import TaskFile
 from timeanchor.names import words
 
@@ -25,7 +27,57 @@ class Split(NamedTuple):
     """Each has every column, with None where it gives no value."""
 
 
-def load_split(task: TaskFile, name: str) -> Split:
+def load_split(task: TaskFile, name: str, process_docs: Function | None) -> Split:
+    source, rows = _custom_rows(task, name) if task.config.custom_dataset else _rows(task, name)
+    if isinstance(rows, Sized) and not len(rows):
+        raise InputError(f"{source} has no rows. Check dataset_kwargs in {task.path}.")
+    if process_docs:
+        source, rows = f"{source} after {process_docs}", _processed(task, process_docs, rows)
+    return Split(source, checked_rows(task, source, rows))
+
+
+def checked_rows(task: TaskFile, source: str, given: object) -> list[Row]:
+    try:
+        rows = list(given) if isinstance(given, Iterable) else []
+    except Exception as error:
+        # A streamed dataset or a generator does its work only now.
+        raise InputError(f"{task.path}: cannot read the rows of {source}: {error}.") from error
+    if not rows or not all(isinstance(row, dict) for row in rows):
+        raise InputError(f"{task.path}: {source} gives no rows, but {given!r:.60}. Correct it.")
+    blank = dict.fromkeys(column for row in rows for column in row)
+    return [blank | row for row in rows]
+
+
+def _custom_rows(task: TaskFile, name: str) -> tuple[str, Any]:
+    config, function = task.config, task.config.custom_dataset
+    assert function
+    splits = function(**config.metadata.model_dump(exclude_unset=True) | config.dataset_kwargs)
+    if not isinstance(splits, Mapping) or name not in splits:
+        raise InputError(f"{task.path}: {function} gives no split {name!r}. Name one that it does.")
+    return f"{function} ({name})", splits[name]
+
+
+def _processed(task: TaskFile, function: Function, rows: Any) -> Any:
+    datasets = _library(task, "process_docs")
+    if isinstance(rows, list):
+        try:
+            rows = datasets.Dataset.from_list(checked_rows(task, "the data", rows))
+        except (ValueError, TypeError, OverflowError) as error:
+            raise InputError(
+                f"{task.path}: process_docs needs one type of value in each column: {error}."
+            ) from None
+    # The library's cache could hand back what the function gave before it was edited.
+    caching = datasets.is_caching_enabled()
+    datasets.disable_caching()
+    try:
+        return function(rows)
+    finally:
+        if caching:
+            datasets.enable_caching()
+
+
+def _rows(task: TaskFile, name: str) -> tuple[str, Any]:
+    """The source, and a list of rows or the library's Dataset."""
     config = task.config
     builder, kwargs = config.dataset_path, dict(config.dataset_kwargs)
     # No loading script is ever run, here or by the harness with `datasets` 4 or later.
@@ -43,11 +95,7 @@ def load_split(task: TaskFile, name: str) -> Split:
         if files:
             kwargs["data_files"] = {name: [f if "://" in f else glob.escape(f) for f in files]}
         rows = _library_rows(task, name, kwargs)
-    source = ", ".join(files) or f"{builder} ({name})"
-    if not rows:
-        raise InputError(f"{source} has no rows. Check dataset_kwargs in {task.path}.")
-    blank = dict.fromkeys(column for row in rows for column in row)
-    return Split(source, [blank | row for row in rows])
+    return ", ".join(files) or f"{builder} ({name})", rows
 
 
 def _data_files(task: TaskFile, split: str) -> list[str]:
@@ -145,7 +193,18 @@ def _typed(cells: tuple[str, ...]) -> list[object]:
     return [cell or None for cell in cells]
 
 
-def _library_rows(task: TaskFile, split: str, kwargs: dict[str, Any]) -> list[Row]:
+def _library(task: TaskFile, needed_by: str) -> Any:
+    try:
+        import datasets  # type: ignore[import-untyped]
+    except ImportError:
+        raise InputError(
+            f"{task.path}: {needed_by} needs the datasets library. Run pip install "
+            '".[hub]" in the timeanchor checkout, or use local json or csv files as they are.'
+        ) from None
+    return datasets
+
+
+def _library_rows(task: TaskFile, split: str, kwargs: dict[str, Any]) -> Any:
     name = task.config.dataset_path
     if name not in FILE_BUILDERS and "".join(words(name)) in (*FILE_BUILDERS, "jsonl", "tsv"):
         raise InputError(
@@ -157,15 +216,9 @@ def _library_rows(task: TaskFile, split: str, kwargs: dict[str, Any]) -> list[Ro
             f"{task.path}: dataset_path names a format or a hub dataset, not a file. Write "
             f"dataset_path: json (or csv), and dataset_kwargs: {{data_files: {{{split}: {name}}}}}."
         )
+    datasets = _library(task, f"dataset_path: {name}")
     try:
-        import datasets  # type: ignore[import-untyped]
-    except ImportError:
-        raise InputError(
-            f"{task.path}: dataset_path: {name} needs the datasets library. Run pip install "
-            '".[hub]" in the timeanchor checkout, or use local json or csv files.'
-        ) from None
-    try:
-        return list(datasets.load_dataset(name, task.config.dataset_name, split=split, **kwargs))
+        return datasets.load_dataset(name, task.config.dataset_name, split=split, **kwargs)
     except Exception as error:
         # The library passes on the errors of the network, the hub and each file format.
         raise InputError(

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -10,7 +11,7 @@ from pydantic_core import ErrorDetails
 from timeanchor.errors import InputError
 from timeanchor.files.yaml_file import read_yaml
 from timeanchor.lm_eval.config import Metadata, TaskConfig
-from timeanchor.lm_eval.functions import Function, functions_in
+from timeanchor.lm_eval.functions import HOW_TO_TRUST, TRUST, Function
 
 MOST_FILES = 50
 MOST_FAULTS = 6
@@ -28,28 +29,39 @@ class TaskFile(NamedTuple):
     """Those of this file and of each that it includes."""
 
 
-def read_task_file(path: Path) -> TaskFile:
+def read_task_file(path: Path, trust_code: bool = False) -> TaskFile:
+    """Read and check the settings. Even with trust, nothing is imported yet."""
     opened: list[Path] = []
-    given = _merged(path, (), opened)
+    given = _merged(path, (), opened, trust_code)
+    if is_group(given):
+        raise InputError(
+            f"{path} is the group {given['group']}, which holds {_members(given.get('task'))}. "
+            f"Run it with: timeanchor compare {path} --model MODEL"
+        )
     if "group" in given or "task_list" in given or isinstance(given.get("task"), list):
         raise InputError(
-            f"{path}: group and task_list are not supported. Give the file of a single task."
+            f"{path}: group and task_list are not supported in a task's file. Give each task a "
+            "file of its own, and write tag for the groups that it is in."
         )
-    for function in functions_in(given):
-        raise InputError(f"{path}: !function {function.name} is not supported, as no code is run.")
+    if TRUST in given:
+        raise InputError(f"{path}: a file cannot set {TRUST}. Remove it, and {HOW_TO_TRUST}.")
     # A key set to null is as good as absent: that is how a file takes back an included one.
     kept = {k: v for k, v in given.items() if v is not None and k not in WITHOUT_EFFECT}
     try:
         config = TaskConfig.model_validate(kept)
     except ValidationError as error:
-        found = dict.fromkeys(map(_explained, error.errors()))
+        # Where a function is only one of the forms that a key takes, the others say what is wrong.
+        faults = [f for f in error.errors() if "is-instance[Function]" not in f["loc"]]
+        found = dict.fromkeys(map(_explained, faults or error.errors()))
         raise InputError(f"{path}: {'. '.join(list(found)[:MOST_FAULTS])}.") from None
+    for function in config.functions:
+        function.check_trust()
     return TaskFile(path, config, list(dict.fromkeys(file.parent for file in opened)))
 
 
 def read_settings(path: Path) -> dict[str, Any]:
     """What a task's or a group's file states, unchecked."""
-    return _merged(path, (), [])
+    return _merged(path, (), [], trusted=False)
 
 
 def is_group(settings: dict[str, Any]) -> bool:
@@ -58,10 +70,18 @@ def is_group(settings: dict[str, Any]) -> bool:
     return "group" in settings and not is_task
 
 
-def _merged(path: Path, parents: tuple[Path, ...], opened: list[Path]) -> dict[str, Any]:
+def _members(entries: object) -> str:
+    listed = entries if isinstance(entries, list) else [entries] if entries else []
+    names = [e.get("group", e.get("task")) if isinstance(e, dict) else e for e in listed]
+    return shorten(", ".join(map(str, names)), 300, placeholder=" …") or "nothing"
+
+
+def _merged(
+    path: Path, parents: tuple[Path, ...], opened: list[Path], trusted: bool
+) -> dict[str, Any]:
     """A file's settings over those that it includes. As in lm_eval, a key is replaced whole."""
     real = path.resolve()
-    own = read_yaml(path, partial(Function, folder=real.parent))
+    own = read_yaml(path, partial(Function, file=real, trusted=trusted))
     opened.append(real)
     if real in parents or len(opened) > MOST_FILES:
         cause = "includes itself" if real in parents else f"is past the limit of {MOST_FILES} files"
@@ -71,7 +91,7 @@ def _merged(path: Path, parents: tuple[Path, ...], opened: list[Path]) -> dict[s
     for name in included if isinstance(included, list) else [included]:
         if not isinstance(name, str):
             raise InputError(f"{path}: include is {name!r}. Give a path, or a list of them.")
-        merged |= _merged(real.parent / name, (*parents, real), opened)
+        merged |= _merged(real.parent / name, (*parents, real), opened, trusted)
     return merged | own
 
 
@@ -83,6 +103,10 @@ def _explained(fault: ErrorDetails) -> str:
     if kind == "extra_forbidden":
         fix = "Move it under metadata" if key in Metadata.model_fields else "Remove it"
         return f"{key} is not supported, and ignoring it could change the results. {fix}"
+    if isinstance(given, Function):
+        return f"{key}: {given} is not supported. Write a plain value"
+    if kind == "is_instance_of":
+        return f"{key} is not supported as a plain value. Write !function MODULE.NAME"
     if kind == "missing":
         return f"{key} is missing"
     if kind == "literal_error":

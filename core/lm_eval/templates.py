@@ -1,17 +1,18 @@
-"""The `doc_to_…` fields: a column's name, or a Jinja template that runs in a sandbox."""
+"""The `doc_to_…` fields: a column's name, a sandboxed Jinja template, or a trusted function."""
 
 import ast
 import re
 from functools import lru_cache
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, UndefinedError, meta
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError, UndefinedError, meta, nodes
 from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from timeanchor.bounded import OverLimit, call_bounded
 from timeanchor.lm_eval.config import Choices, Row, Target
+from timeanchor.lm_eval.functions import Function
 
 LONGEST_TEXT = 5_000_000
 LARGEST_POWER_BITS = 10_000
@@ -23,6 +24,13 @@ PLAIN = re.compile(r"[^{]*(\{\{ *\w+ *\}\}[^{]*){0,50}")
 
 class RowError(ValueError):
     """A row that cannot be used. Whoever catches this adds which row it is."""
+
+
+class _Columns(dict[str, Any]):
+    """`doc`, for columns whose names are no variables. In a list, Jinja would let a slip pass."""
+
+    def __missing__(self, name: str) -> None:
+        raise RowError(f"there is no column {name!r}. {_columns(self)}")
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -55,7 +63,7 @@ JINJA.filters["regex_replace"] = _regex_replace
 del JINJA.filters["random"], JINJA.globals["lipsum"]
 
 
-def value_of(key: str, field: str, row: Row, constant: bool = False) -> Any:
+def value_of(key: str, field: str | Function, row: Row, constant: bool = False) -> Any:
     """The column that `field` names, or else the text that it renders to.
 
     Args:
@@ -64,6 +72,8 @@ def value_of(key: str, field: str, row: Row, constant: bool = False) -> Any:
         row: The columns.
         constant: Whether a lone word may stand for itself. Otherwise it is a misspelt column.
     """
+    if isinstance(field, Function):
+        return field(row)
     # A table with a separator at the end of each line has a column with no name.
     if field and field in row:
         return row[field]
@@ -81,7 +91,7 @@ def value_of(key: str, field: str, row: Row, constant: bool = False) -> Any:
         raise RowError(f"{key}: the row is nested too deeply. Flatten it") from None
 
 
-def text_of(key: str, field: str, row: Row, constant: bool = False) -> str:
+def text_of(key: str, field: str | Function, row: Row, constant: bool = False) -> str:
     """A list gives a line for each entry."""
     value = value_of(key, field, row, constant)
     lines = value if isinstance(value, list) else [value]
@@ -90,8 +100,8 @@ def text_of(key: str, field: str, row: Row, constant: bool = False) -> str:
     return "\n".join(map(str, lines))
 
 
-def choices_of(key: str, field: Choices, row: Row) -> list[str]:
-    value = value_of(key, field, row) if isinstance(field, str) else field
+def choices_of(key: str, field: Choices | Function, row: Row) -> list[str]:
+    value = value_of(key, field, row) if isinstance(field, str | Function) else field
     if isinstance(field, dict):
         value = list(field.values())
     found = _literal(value) if isinstance(value, str) else value
@@ -102,8 +112,10 @@ def choices_of(key: str, field: Choices, row: Row) -> list[str]:
     return list(map(str, found))
 
 
-def target_of(key: str, field: Target, row: Row, has_choices: bool) -> Any:
+def target_of(key: str, field: Target | Function, row: Row, has_choices: bool) -> Any:
     """As in the harness, a template's digits are an index, and its brackets are a list."""
+    if isinstance(field, Function):
+        return field(row)
     if not isinstance(field, str):
         return field
     value = value_of(key, field, row, constant=has_choices)
@@ -114,7 +126,9 @@ def target_of(key: str, field: Target, row: Row, has_choices: bool) -> Any:
     return _literal(value) if value.startswith("[") and value.endswith("]") else value
 
 
-def columns_in(field: str, row: Row) -> set[str]:
+def columns_in(field: str | Function, row: Row) -> set[str]:
+    if isinstance(field, Function):
+        return set()
     return {field} if field in row else _variables(field) & row.keys()
 
 
@@ -122,7 +136,9 @@ def _rendered(key: str, source: str, row: Row) -> str:
     try:
         return _render(source, row)
     except UndefinedError as error:
-        raise RowError(f"{key}: {error}. {_columns(row)}") from None
+        raise RowError(f"{key}: {error}. {_columns(row)}{_spelling(source, row)}") from None
+    except TemplateSyntaxError as error:
+        raise RowError(f"{key}: {str(error).rstrip('.')}{_spelling(source, row)}") from None
     except MemoryError:
         raise
     except Exception as error:
@@ -132,7 +148,7 @@ def _rendered(key: str, source: str, row: Row) -> str:
 
 def _render(source: str, row: Row) -> str:
     pieces, length = [], 0
-    for piece in _compiled(source).generate(row):
+    for piece in _compiled(source).generate({"doc": _Columns(row)} | row):
         pieces.append(piece)
         length += len(piece)
         if length > LONGEST_TEXT:
@@ -147,7 +163,17 @@ def _compiled(source: str) -> Template:
 
 @lru_cache(maxsize=64)
 def _variables(source: str) -> set[str]:
-    return meta.find_undeclared_variables(JINJA.parse(source))
+    tree = JINJA.parse(source)
+    keys = (
+        node.arg for node in tree.find_all(nodes.Getitem) if node.node == nodes.Name("doc", "load")
+    )
+    named = {key.value for key in keys if isinstance(key, nodes.Const)}
+    return meta.find_undeclared_variables(tree) | named
+
+
+def _spelling(source: str, row: Row) -> str:
+    odd = [name for name in row if name and not name.isidentifier() and name in source]
+    return f". Write the column {odd[0]!r} as doc[{odd[0]!r}]" if odd else ""
 
 
 def _literal(text: str) -> object:

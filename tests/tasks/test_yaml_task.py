@@ -203,3 +203,13 @@ def test_a_tasks_own_filter_still_reads_a_cut_reply():
 def test_a_leaked_token_does_not_change_the_white_space_that_the_harness_counts():
     log, _ = answering([" Bea Brook", " Bea Brook</s>"], {})
     assert [sample.scores["yaml_outcome"].answer for sample in log.samples] == [" Bea Brook"] * 2
+
+
+def test_an_answer_line_may_name_a_bracketed_target_in_any_way():
+    right = ["(B)", "B", "**B**.", "B)", "(B) June", "June"]
+    wrong = ["A", "(A) April", "A or B", "(B) or (A)", "Both"]
+    replies = [f"ANSWER: {answer}" for answer in right + wrong]
+    settings = {"doc_to_text": "{{q}} After May?\n(A) April\n(B) June", "doc_to_target": "(B)"}
+    log, _ = answering(replies, settings, solver=solvers.direct())
+    assert outcomes(log) == ["accuracy"] * len(right) + ["other"] * len(wrong)
+    assert [flags(sample) for sample in log.samples[:2]] == [set(), {"lenient_read"}]

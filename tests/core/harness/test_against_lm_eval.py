@@ -1,14 +1,17 @@
 """Our prompts, targets and scores, beside those of the real lm-evaluation-harness."""
 
 import csv
+import re
+from importlib.metadata import distribution
 from pathlib import Path
 
 import inspect_ai
 import pytest
 
 from support.scripted import Script
-from support.yaml_tasks import CHOICE, EXAMPLE, offline, write_rows, write_task
+from support.yaml_tasks import CHOICE, EXAMPLE, offline, write_coded_task, write_rows, write_task
 from timeanchor.lm_eval.dataset import build_items
+from timeanchor.lm_eval.task_file import read_task_file
 from timeanchor.tasks import yaml_task
 
 
@@ -47,6 +50,9 @@ VARIANTS = {
     | SHOTS
     | {"doc_to_text": LETTERED, "doc_to_choice": ["A", "B", "C"], "doc_to_target": "letter"},
     "delimiters": SHOTS | {"target_delimiter": " => ", "fewshot_delimiter": "\n--\n"},
+    "prefix": SHOTS | {"gen_prefix": "In {{nested.year}}", "target_delimiter": "\n"},
+    "own_prefix": SHOTS
+    | {"doc_to_text": "{{q}}\n", "gen_prefix": "name", "fewshot_config": {"gen_prefix": "So "}},
     "first_n": SHOTS | {"fewshot_config": {"sampler": "first_n"}, "description": "Dates\n"},
     "training_split": {"num_fewshot": 8, "training_split": "train"},
     "validation_only": {
@@ -119,8 +125,8 @@ def data_files(tmp_path_factory):
     return {name: write_rows(folder / f"{name}.jsonl", rows) for name, rows in splits.items()}
 
 
-def assert_same(path, theirs):
-    ours = build_items(path).items
+def assert_same(path, theirs, **options):
+    ours = build_items(path, **options).items
     assert [item.context for item in ours] == [s["arguments"][0][0] for s in theirs]
     for item, sample in zip(ours, theirs, strict=True):
         gold = sample["target"] if isinstance(sample["target"], list) else [sample["target"]]
@@ -217,3 +223,74 @@ def test_replies_score_as_in_the_real_one(real):
     assert all(
         {s["exact_match"] for s in theirs if s["filter"] == name} == {0, 1} for name in pipelines
     )
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"process_docs": "!function utils.docs", **SHOTS},
+        {"num_fewshot": 2, "fewshot_config": {"samples": "!function utils.examples"}},
+        CHOICE
+        | SHOTS
+        | {f"doc_to_{k}": f"!function utils.{k}" for k in ("text", "target")}
+        | {"doc_to_choice": "!function utils.choices"},
+    ],
+)
+def test_so_are_the_prompts_that_functions_build(real, data_files, settings):
+    path = write_coded_task(dataset_kwargs={"data_files": data_files}, **settings)
+    assert_same(path, real(path), trust_code=True)
+
+
+MEAN = {"aggregation": "mean", "higher_is_better": True}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"metric_list": [{"metric": "exact_match"}]},
+        {
+            "metric_list": [
+                {"metric": "exact_match"},
+                {"metric": "!function utils.near", "within": 4, **MEAN},
+            ]
+        },
+        {
+            "process_results": "!function utils.results",
+            "metric_list": [{"metric": "length", **MEAN}, {"metric": "acc"}],
+        },
+    ],
+)
+def test_code_scores_as_in_the_real_one(real, settings):
+    pipelines = {
+        "named": [{"function": "!function utils.Named", "column": "name"}],
+        "word": [
+            {"function": "regex", "regex_pattern": "is (.+)"},
+            {"function": "custom", "filter_fn": "!function utils.last_word"},
+        ],
+    }
+    replies = ["It is Bea Brook", "Bea Brook", "It is Brook", "It is Al\n\nBea Brook", ""]
+    path = write_coded_task(
+        rows=[{"q": f"#{n}#", "name": "Bea Brook", "reply": r} for n, r in enumerate(replies)],
+        filter_list=[
+            {"name": name, "filter": [*steps, {"function": "take_first"}]}
+            for name, steps in pipelines.items()
+        ],
+        **settings,
+    )
+    script = Script(lambda request: replies[int(request.text.split("#")[1])])
+    (log,) = inspect_ai.eval(yaml_task(str(path), trust_code=True), model=script.model())
+    theirs = real(path)
+    assert len(theirs) == 10
+    for sample in theirs:
+        ours = log.samples[sample["doc_id"]].scores["yaml_outcome"].value
+        suffix = "_word" * (sample["filter"] == "word")
+        assert ours[f"accuracy{suffix}"] == sample.get("acc", sample.get("exact_match"))
+        for name in sample["metrics"] if len(settings["metric_list"]) > 1 else ():
+            assert ours[f"lm_eval_{name}{suffix}"] == sample[name]
+
+
+def test_each_temporal_file_of_the_real_one_loads():
+    root = Path(distribution("lm_eval").locate_file("lm_eval/tasks"))
+    temporal = re.compile(r"temporal|timedial|date_understanding|date_formats|mc_taco")
+    files = [path for path in root.rglob("*.yaml") if temporal.search(str(path.relative_to(root)))]
+    assert len({read_task_file(path, trust_code=True).config.task for path in files}) == 21

@@ -31,15 +31,19 @@ def filtered(*steps):
     ("given", "said"),
     [
         ({"process_docs": "f"}, "process_docs is not supported"),
-        ({"gen_prefix": "So"}, "gen_prefix is not supported"),
+        ({"trust_code": True}, "a file cannot set trust_code"),
         ({"doc_to_image": "x", "use_prompt": "y"}, "use_prompt is not supported"),
         ({"doc_to_evidence": "notes"}, "Move it under metadata"),
         ({"group": "all"}, "group and task_list are not supported"),
         ({"repeats": 5}, "repeats: 5 is not supported"),
         ({"output_type": "loglikelihood"}, "output_type: 'loglikelihood' is not supported"),
-        ({"metric_list": [{"metric": "bleu"}]}, "metric_list.metric: 'bleu' is not supported"),
-        ({"metric_list": [{"metric": "acc"}]}, "must hold exact_match alone"),
-        ({"metric_list": [{"metric": "exact_match", "aggregation": "median"}]}, "'median'"),
+        ({"metric_list": [{"metric": "bleu"}]}, "supported with generate_until, only bleu"),
+        ({"metric_list": [{"metric": "acc"}]}, "only acc. Add exact_match"),
+        (
+            {"metric_list": [{"metric": "exact_match", "aggregation": "median"}]},
+            "aggregation: median",
+        ),
+        ({"metric_list": [{"metric": "exact_match", "ignore": 1}]}, "ignore is not supported"),
         ({"generation_kwargs": {"num_beams": 4}}, "generation_kwargs.num_beams is not supported"),
         ({"fewshot_config": {"fewshot_indices": [0]}}, "fewshot_indices is not supported"),
         ({"dataset_kwargs": {"data_files": {"test": "mine.jsonl"}, "nrows": 1}}, "nrows is not"),
@@ -86,10 +90,11 @@ def test_what_cannot_be_honoured_is_refused_by_name(given, said):
     assert said in message and "mine.yaml" in message
 
 
-def test_a_function_is_refused_with_its_key_and_line(tmp_path):
+def test_a_function_is_refused_with_its_file_and_the_flag(tmp_path):
     (tmp_path / "base.yaml").write_text("task: x\nprocess_docs: !function utils.clean")
     message = refusal(write_task(include="base.yaml"))
-    assert "base.yaml, line 2: process_docs: !function is not supported" in message
+    assert "base.yaml: !function utils.clean is Python code" in message
+    assert "trust_code=true" in message and "--trust-code" in message
 
 
 def test_a_circle_of_includes_is_refused():
@@ -214,3 +219,27 @@ def test_cells_reach_the_prompt_as_they_were_written(rows):
     items = build_items(csv_task()).items
     read = [(item.context[1:-1].upper(), item.answers[0].upper()) for item in items]
     assert read == [(q.upper(), name.upper()) for q, name in rows]
+
+
+@pytest.mark.parametrize(
+    ("entries", "note"),
+    [
+        ([{"metric": "acc"}, {"metric": "f1"}], "passed over: f1."),
+        ([{"metric": "acc", "weight_by_size": True}], "weight_by_size is not used"),
+    ],
+)
+def test_a_metric_that_we_lack_is_passed_over_with_a_note(entries, note):
+    built = build_items(write_task(**CHOICE, metric_list=entries))
+    assert built.items[0].answers == ["B"] and note in built.notes[-1]
+
+
+def test_a_template_can_name_a_column_with_a_space():
+    rows = [{"q": "First?", "Option A": "March", "Option B": "June", "label": 0}]
+
+    def task(choices):
+        return write_task(rows, **CHOICE | {"doc_to_choice": choices})
+
+    (item,) = build_items(task("{{ [doc['Option A'], doc['Option B']] }}")).items
+    assert item.options == {"A": "March", "B": "June"}
+    assert "no column 'Option C'" in refusal(task("{{ [doc['Option A'], doc['Option C']] }}"))
+    assert "as doc['Option A']" in refusal(task("{{ [Option A, Option B] }}"))
