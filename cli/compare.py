@@ -12,14 +12,14 @@ PAIRS = {"task_args": "-T", "solver_args": "-S", "model_args": "-M", "model_role
 
 
 @click.command()
-@click.argument("task")
+@click.argument("tasks", metavar="TASK...", nargs=-1, required=True)
 @click.option("--model", "models", multiple=True, help="A back end. Give it once for each.")
 @click.option(
     "--solver", "solvers", multiple=True, help="NAME, or NAME:a=1,b=2. Give it once for each."
 )
 @click.option("--log-dir", type=Path, metavar="FOLDER", help="Where logs go. [default: logs]")
-@click.option("--limit", type=int, help="Run only the first so many items.")
-@click.option("-T", "task_args", multiple=True, metavar="NAME=VALUE", help="A task parameter.")
+@click.option("--limit", type=int, help="Run only the first so many items of each task.")
+@click.option("-T", "task_args", multiple=True, metavar="NAME=VALUE", help="For each task that has it.")
 @click.option(
     "-S", "solver_args", multiple=True, metavar="NAME=VALUE", help="For each solver that has it."
 )
@@ -56,10 +56,12 @@ PAIRS = {"task_args": "-T", "solver_args": "-S", "model_args": "-M", "model_role
 @click.option("--dry-run", is_flag=True, help="Estimate the cost, and call no model.")
 @click.option("--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster.")
 @out_option
-def compare(task: str, dry_run: bool, outs: tuple[Path, ...], **given: Any) -> None:
+def compare(tasks: tuple[str, ...], dry_run: bool, outs: tuple[Path, ...], **given: Any) -> None:
     """Run models and solvers on the same items, and report.
 
-    TASK is a task, a comparison's YAML file, or a paper's comparison such as mtrace-table-1.
+    Each TASK is a task, the suite temporal, or an lm-eval group file. Several tasks are run with
+    cot unless --solver is given. Or give one comparison: a YAML file, or one such as mtrace-table-1.
+
     The same command goes on after an interruption. It exits with 0 only when all is done.
     """
     # Inspect takes seconds to import, and the other commands do without it.
@@ -76,5 +78,5 @@ def compare(task: str, dry_run: bool, outs: tuple[Path, ...], **given: Any) -> N
     if "prices" in flags:
         check_pairs("--price", flags["prices"])
         flags["prices"] = dict(price.rpartition("=")[::2] for price in flags["prices"])
-    comparison = replace_models(read_comparison(task, flags), replacements)
+    comparison = replace_models(read_comparison(tasks, flags), replacements)
     click.get_current_context().exit(run_comparison(comparison, outs, dry_run))

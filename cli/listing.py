@@ -10,6 +10,7 @@ def listing() -> None:
     """Show every task, suite and solver, those of plugins too, and which fit which."""
     # Inspect takes seconds to import, and `timeanchor --help` does without it.
     from timeanchor.experiments.compare.settings import shipped_titles
+    from timeanchor.experiments.compare.suites import TEMPORAL, temporal_tasks
     from timeanchor.runtime.benchmarks import all_benchmarks
     from timeanchor.runtime.methods import all_methods, fitting
 
@@ -18,7 +19,9 @@ def listing() -> None:
         for name, own in sorted(all_benchmarks().items())
     ]
     solvers = [(name, _summary(own.factory)) for name, own in sorted(all_methods().items())]
-    sections = {"Tasks": tasks, "Suites, for compare": shipped_titles().items(), "Solvers": solvers}
+    whole = f"Every benchmark of ours, with a scorecard by skill: {', '.join(temporal_tasks())}."
+    suites = [(TEMPORAL, whole), *shipped_titles().items()]
+    sections = {"Tasks": tasks, "Suites, for compare": suites, "Solvers": solvers}
     page = click.HelpFormatter(max_width=110)
     for title, rows in sections.items():
         with page.section(title):

@@ -23,6 +23,7 @@ P = ParamSpec("P")
 
 BENCHMARK = "benchmark"
 """The key of a sample's metadata that names its benchmark."""
+CEILING = "ceiling"
 # Inspect imports its plugins before it moves into a task file's folder.
 STARTED_IN = Path.cwd()
 
@@ -34,6 +35,8 @@ class Reference(NamedTuple):
     """What its score shows, such as "floor"."""
     shortlist: Callable[[Metadata], Sequence[str]]
     """The answers that it picks among at random, from a sample's metadata."""
+    reads_answers: Callable[[Metadata], bool] = lambda metadata: False
+    """Whether it needs the recorded answers on this sample. If so it is no floor."""
 
 
 def _any_option(metadata: Metadata) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import click
+from inspect_ai._util.registry import registry_lookup
 from inspect_ai.log._samples import sample_active
 from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelOutput
 from inspect_ai.solver._task_state import sample_state
@@ -27,6 +28,11 @@ BLOCKS |= {"guardrail_intervened", "content_filtered"}
 def settings_of(model: Model, config: GenerateConfig | None = None) -> GenerateConfig:
     """The run's settings, merged with the model's own and with `config`."""
     return model._resolve_config(config)
+
+
+def registered_task(name: str) -> Callable[..., object] | None:
+    """The function behind a task's name, without calling it."""
+    return cast(Callable[..., object] | None, registry_lookup("task", name))
 
 
 def current_item() -> str | None:

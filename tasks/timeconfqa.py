@@ -11,7 +11,7 @@ from timeanchor.datasets.timeconfqa.builder import BUILDER
 from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.datasets.timeconfqa.export import EXPORT
 from timeanchor.datasets.timeconfqa.item import ConflictItem
-from timeanchor.datasets.timeconfqa.references import against_evidence, from_evidence, from_truth
+from timeanchor.datasets.timeconfqa.references import against_evidence, from_evidence, from_truth, lacks_timeline
 from timeanchor.runtime.benchmarks import GUESS, Reference, benchmark
 from timeanchor.scorers.drawings import draw_terms
 from timeanchor.scorers.memory_stage import STAGES
@@ -26,8 +26,8 @@ from timeanchor.tasks.papers.mtrace import PUBLISHED, TABLES
     references={
         "oracle": Reference("ceiling", from_truth),
         "guess": GUESS,
-        "trust_evidence": Reference("follows the evidence", from_evidence),
-        "anti_evidence": Reference("rejects the evidence", against_evidence),
+        "trust_evidence": Reference("follows the evidence", from_evidence, lacks_timeline),
+        "anti_evidence": Reference("rejects the evidence", against_evidence, lacks_timeline),
     },
     tables=TABLES,
     published=PUBLISHED,

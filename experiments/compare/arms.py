@@ -3,19 +3,24 @@
 import hashlib
 import inspect
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from inspect_ai import Task
+from inspect_ai.dataset import Dataset
 from inspect_ai.util import registry_create
 
 from timeanchor.errors import InputError
 from timeanchor.experiments.compare.loading import load_task
 from timeanchor.experiments.compare.settings import ArmSettings, Comparison, split_solver
+from timeanchor.experiments.compare.suites import SuiteTask, check_task_args, tasks_named
 from timeanchor.experiments.report.arms import spelled
+from timeanchor.runtime.benchmarks import Benchmark, benchmark_of
 from timeanchor.runtime.default_model import NO_MODEL
 from timeanchor.runtime.methods import Method, all_methods, is_model_free, method_named
 from timeanchor.runtime.settings import DELIVERY
@@ -23,6 +28,8 @@ from timeanchor.runtime.traces import READING
 from timeanchor.seeding import digest
 
 ModelChoice = dict[str, Any]
+
+SUITE_SOLVER = "cot"
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,8 @@ class Arm:
     options: dict[str, Any]
     inputs: str = ""
     """A digest of the items, the task's version, and the files that the solver reads."""
+    task_title: str = ""
+    """Its task, as a suite shows it. It is no part of the key, so a suite resumes a lone task."""
 
     @cached_property
     def setup(self) -> str:
@@ -55,10 +64,14 @@ class Arm:
         return f"{self.setup}-{_slug(self.model)}-{digest(self.model)[:4]}"
 
     @property
-    def label(self) -> str:
+    def method_label(self) -> str:
         args = spelled(dict(sorted(self.solver_args.items())))
-        method = self.name or (f"{self.solver}({args})" if args else self.solver)
-        return method if self.model == NO_MODEL else f"{method} on {self.model}"
+        return self.name or (f"{self.solver}({args})" if args else self.solver)
+
+    @property
+    def label(self) -> str:
+        own = self.method_label + ("" if self.model == NO_MODEL else f" on {self.model}")
+        return f"{self.task_title}: {own}" if self.task_title else own
 
     @property
     def method(self) -> Method | None:
@@ -112,25 +125,70 @@ class Arm:
         return found.hexdigest()
 
 
-def arms_of(comparison: Comparison) -> list[Arm]:
-    """Every arm, checked as far as it can be without a model."""
+class Plan(NamedTuple):
+    arms: list[Arm]
+    notes: list[str]
+    """Which solvers are skipped on which tasks."""
+    benchmarks: list[Benchmark]
+    """All that were asked for, even one on which every solver is skipped."""
+
+
+def plan_of(comparison: Comparison) -> Plan:
+    """Every arm on every task, checked as far as it can be without a model."""
+    tasks = tasks_named(comparison.tasks)
+    is_suite = len(tasks) > 1 or tasks[0].name not in comparison.tasks
     wanted = [*(ArmSettings(solver=name) for name in comparison.solvers), *comparison.arms]
-    if not wanted:
+    if not wanted and not is_suite:
         raise InputError("No solver was given. Add one or more, as --solver direct --solver cot.")
+    wanted = wanted or [ArmSettings(solver=SUITE_SOLVER)]
+    if is_suite:
+        check_task_args(tasks, [name for own in (comparison, *wanted) for name in own.task_args])
     arms: dict[str, Arm] = {}
-    for own in wanted:
-        for arm in _expand(comparison, own):
-            _check_solver(arm, comparison.limit)
+    benchmarks: list[Benchmark] = []
+    misfits: dict[str, dict[str, str]] = defaultdict(dict)
+    for task, own in product(tasks, wanted):
+        for arm in _expand(comparison, own, task, is_suite):
+            samples = _load(arm).dataset[: comparison.limit]
+            benchmarks += [benchmark_of(sample.metadata or {}) for sample in samples[:1]]
+            if reason := _misfit(arm, samples):
+                if not is_suite:
+                    raise InputError(reason)
+                misfits[arm.method_label][task.title] = reason
+                continue
+            _check_solver(arm)
             arm = replace(arm, inputs=arm.read_inputs())
             if arms.setdefault(arm.key, arm) is not arm:
                 raise InputError(f"{arm.label} is given twice. Drop one, or name them as arms.")
+    notes = _skip_notes(list(arms.values()), misfits)
     for name in comparison.solver_args:
         if not any(name in arm.solver_args for arm in arms.values()):
             raise InputError(f"None of these solvers has a parameter {name!r}. Check -S.")
-    return list(arms.values())
+    return Plan(list(arms.values()), notes, benchmarks)
 
 
-def _expand(shared: Comparison, own: ArmSettings) -> Iterator[Arm]:
+def _skip_notes(arms: Sequence[Arm], misfits: Mapping[str, Mapping[str, str]]) -> list[str]:
+    for method, reasons in misfits.items():
+        if not any(arm.method_label == method for arm in arms):
+            listed = (f"  {task}: {reason}" for task, reason in reasons.items())
+            raise InputError("\n".join([f"{method} fits none of these tasks.", *listed]))
+    return [
+        f"Skipped {method} on {', '.join(reasons)}, which it does not fit."
+        for method, reasons in misfits.items()
+    ]
+
+
+def _load(arm: Arm) -> Task:
+    try:
+        return arm.load_task()
+    except InputError as error:
+        if not arm.task_title:
+            raise
+        raise InputError(f"{arm.task_title}: {error}") from error
+
+
+def _expand(shared: Comparison, own: ArmSettings, task: SuiteTask, is_suite: bool) -> Iterator[Arm]:
+    given = shared.task_args | own.task_args
+    task_args = task.args | (task.taken(given) if is_suite else given)
     solver, inline = split_solver(own.solver)
     declared = method_named(solver)
     solver = declared.name if declared else solver
@@ -146,8 +204,8 @@ def _expand(shared: Comparison, own: ArmSettings) -> Iterator[Arm]:
     for model in models:
         yield Arm(
             name=own.name,
-            task=shared.task,
-            task_args=shared.task_args | own.task_args,
+            task=task.name,
+            task_args=task_args,
             solver=solver,
             solver_args=common | own.solver_args | inline,
             model=model,
@@ -155,14 +213,24 @@ def _expand(shared: Comparison, own: ArmSettings) -> Iterator[Arm]:
             base_url=None if model_free else own.model_base_url or shared.model_base_url,
             roles={r: {"model": c} if isinstance(c, str) else c for r, c in roles.items()},
             options=options,
+            task_title=task.title if is_suite else "",
         )
 
 
-def _check_solver(arm: Arm, limit: int | None) -> None:
-    if arm.method:
-        for sample in arm.load_task().dataset[:limit]:
+def _misfit(arm: Arm, samples: Dataset) -> str:
+    """Why the solver cannot do these samples, or ""."""
+    if arm.method is None:
+        return ""
+    try:
+        for sample in samples:
             arm.method.check(sample.metadata or {})
-    elif Path(arm.solver.partition("@")[0]).is_file():
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def _check_solver(arm: Arm) -> None:
+    if not arm.method and Path(arm.solver.partition("@")[0]).is_file():
         return
     try:
         registry_create("solver", arm.solver_spec, **arm.solver_args)

@@ -10,7 +10,7 @@ from dotenv import find_dotenv, load_dotenv
 from filelock import FileLock, Timeout
 
 from timeanchor.errors import InputError
-from timeanchor.experiments.compare.arms import arms_of
+from timeanchor.experiments.compare.arms import plan_of
 from timeanchor.experiments.compare.cluster import RayCluster
 from timeanchor.experiments.compare.estimate import show_estimate
 from timeanchor.experiments.compare.ledger import Ledger
@@ -25,6 +25,7 @@ from timeanchor.experiments.compare.upgrade import carry_over, earlier_ledger
 from timeanchor.experiments.report.arms import item_sets
 from timeanchor.experiments.report.logs import read_runs
 from timeanchor.experiments.report.sent import can_batch
+from timeanchor.runtime.benchmarks import Benchmark
 from timeanchor.runtime.faults import brief
 
 UNFINISHED = 1
@@ -36,7 +37,10 @@ def run_comparison(comparison: Comparison, outs: Sequence[Path], dry_run: bool) 
     """Returns the exit status."""
     load_dotenv(find_dotenv(usecwd=True))
     forget_tasks()
-    arms, folder = arms_of(comparison), comparison.log_dir.expanduser()
+    arms, skips, benchmarks = plan_of(comparison)
+    folder = comparison.log_dir.expanduser()
+    for skip in skips:
+        click.echo(skip, err=True)
     if notice := ending_notice(arms, date.today()):
         click.echo(notice, err=True)
     ledgers = [Ledger(arm, folder, comparison.limit) for arm in arms]
@@ -66,7 +70,7 @@ def run_comparison(comparison: Comparison, outs: Sequence[Path], dry_run: bool) 
             return INTERRUPTED
         behind = [ledger for ledger in ledgers if ledger.done < ledger.goal]
         notes = [stopped] if stopped else list(map(_unfinished, behind))
-        _report(ledgers, comparison, notes, outs or [folder / "report.html"])
+        _report(ledgers, comparison, [*skips, *notes], benchmarks, outs or [folder / "report.html"])
     return UNFINISHED if behind else 0
 
 
@@ -109,9 +113,12 @@ def _run(comparison: Comparison, ledgers: Sequence[Ledger]) -> str:
             target = next_round(ledgers, budget, prices)
             if target is None:
                 estimated = any(paid.estimated for own in ledgers for paid in own.paid())
+                of = f"of {goal:,} items"
+                if any(own.arm.task_title for own in ledgers):
+                    of = "items of each task, or all of a smaller one"
                 return (
-                    f"The budget stopped every arm after {common_items(ledgers):,} of {goal:,} "
-                    f"items, with {budget.spell(spent(ledgers, budget, prices))} of "
+                    f"The budget stopped every arm after {common_items(ledgers):,} {of}, "
+                    f"with {budget.spell(spent(ledgers, budget, prices))} of "
                     f"{budget.spell(budget.amount)} spent{', by estimate' * estimated}. "
                     "Raise --budget to go on."
                 )
@@ -128,7 +135,7 @@ def _unfinished(ledger: Ledger) -> str:
 
 
 def _report(
-    ledgers: Sequence[Ledger], comparison: Comparison, notes: list[str], outs: Sequence[Path]
+    ledgers: Sequence[Ledger], comparison: Comparison, notes: list[str], asked: Sequence[Benchmark], outs: Sequence[Path]
 ) -> None:
     # Plotting takes seconds to import, which a dry run or a wrong key need not wait for.
     from timeanchor.experiments.report.output import publish
@@ -142,6 +149,6 @@ def _report(
         runs += [replace(run, records=[r for r in run.records if r.id in ids]) for run in found]
         notes += map(str, skipped)
     if runs:
-        publish(item_sets(runs), notes, outs, None)
+        publish(item_sets(runs), notes, outs, None, asked)
     else:
         click.echo("\n".join(notes), err=True)

@@ -1,10 +1,11 @@
 """Tasks and models, from the names that users give."""
 
 import copy
+import inspect
 import json
 import runpy
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,28 @@ from timeanchor.errors import InputError, check_names
 from timeanchor.files.yaml_file import YAML_SUFFIXES
 from timeanchor.runtime.back_end import guard
 from timeanchor.runtime.benchmarks import all_benchmarks
+from timeanchor.runtime.internals import registered_task
 
 
 def load_task(name: str, args: Mapping[str, Any]) -> Task:
     """A copy of the task that the caller may adapt. Its dataset is shared."""
     return copy.copy(_built(name, json.dumps(args, sort_keys=True, default=str)))
+
+
+def parameters_of(name: str) -> list[str] | None:
+    """The parameters that a user can give a task. None if it takes any."""
+    is_yaml, (file, _, function) = name.lower().endswith(YAML_SUFFIXES), name.partition("@")
+    factory: Callable[..., object] | None
+    if declared := all_benchmarks().get("yaml_task" if is_yaml else name.removeprefix("timeanchor/")):
+        factory = declared.factory
+    else:
+        factory = _in_file(file, function) if file.endswith(".py") else registered_task(name)
+    if factory is None:
+        raise _no_task(name)
+    parameters = inspect.signature(factory).parameters.values()
+    if any(own.kind is own.VAR_KEYWORD for own in parameters):
+        return None
+    return [own.name for own in parameters if not (is_yaml and own.name == "path")]
 
 
 def forget_tasks() -> None:
@@ -39,7 +57,7 @@ def load_model(choice: str | Mapping[str, Any], memoize: bool = True) -> Model:
     return guard(get_model(name, base_url=base_url, config=settings, memoize=memoize, **args))
 
 
-@lru_cache(maxsize=16)
+@cache
 def _built(name: str, written_args: str) -> Task:
     args, short = json.loads(written_args), name.removeprefix("timeanchor/")
     if name.lower().endswith(YAML_SUFFIXES):
@@ -56,12 +74,16 @@ def _built(name: str, written_args: str) -> Task:
     try:
         return registry_create("task", name, **args)
     except LookupError:
-        raise InputError(
-            f"There is no task {name!r}. Give one that `timeanchor list` shows, PACKAGE/TASK, "
-            "or a .py or .yaml file."
-        ) from None
+        raise _no_task(name) from None
     except TypeError as error:
         raise InputError(f"The task {name} cannot be built: {error}. Check -T.") from error
+
+
+def _no_task(name: str) -> InputError:
+    return InputError(
+        f"There is no task {name!r}. Give one that `timeanchor list` shows, PACKAGE/TASK, "
+        "or a .py or .yaml file."
+    )
 
 
 def _in_file(file: str, function: str) -> Any:

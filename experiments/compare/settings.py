@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from inspect_ai.model import GenerateConfig
 from pydantic import (
+    AliasChoices,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -85,7 +86,9 @@ class ArmSettings(Shared):
 
 
 class Comparison(Shared):
-    task: str
+    tasks: Annotated[list[str], BeforeValidator(_listed)] = Field(
+        validation_alias=AliasChoices("task", "tasks"), min_length=1
+    )
     models: Annotated[list[str], BeforeValidator(_listed)] = []
     solvers: Annotated[list[str], BeforeValidator(_listed)] = []
     arms: Annotated[list[ArmSettings], BeforeValidator(_named)] = []
@@ -96,13 +99,21 @@ class Comparison(Shared):
     ray: str | None = Field(default=None, min_length=1)
 
 
-def read_comparison(target: str, flags: dict[str, Any]) -> Comparison:
-    """`target` is a task, a comparison file, or the name of a shipped one. Flags come last."""
-    shipped = PAPERS / f"{target}.yaml"
-    path = shipped if target in shipped_names() else Path(target).expanduser()
-    given = read_yaml(path) if path.suffix.lower() in YAML_SUFFIXES else {}
-    from_file = bool({"arms", "solvers", "models"} & given.keys())
-    merged = given if from_file else {"task": target}
+def read_comparison(targets: str | Sequence[str], flags: dict[str, Any]) -> Comparison:
+    """`targets` are tasks and suites, or one comparison, shipped or in a file. Flags come last."""
+    names = [targets] if isinstance(targets, str) else list(targets)
+    for name in names:
+        path = PAPERS / f"{name}.yaml" if name in shipped_names() else Path(name).expanduser()
+        given = read_yaml(path) if path.suffix.lower() in YAML_SUFFIXES else {}
+        from_file = bool({"arms", "solvers", "models", "tasks"} & given.keys())
+        if from_file and len(names) > 1:
+            raise InputError(
+                f"{name} is a whole comparison, so it cannot be given with others. "
+                "Give it alone, or list the tasks under `tasks` in a comparison file."
+            )
+    merged = given if from_file else {"tasks": names}
+    if {"task", "tasks"} <= merged.keys():
+        raise InputError(f"{path} has both `task` and `tasks`. Keep one.")
     if "solvers" in flags:
         merged.pop("arms", None)
     for key, value in flags.items():

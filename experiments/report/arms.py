@@ -19,6 +19,8 @@ class Arm:
     runs: list[Run]
     records: list[Record]
     method: str = ""
+    repeat: int = 1
+    """Its number among the arms of its item set that nothing else tells apart."""
 
     @property
     def run(self) -> Run:
@@ -31,6 +33,16 @@ class Arm:
     @property
     def model(self) -> str:
         return "" if self.is_reference else self.run.model
+
+    @property
+    def plain_method(self) -> str:
+        """Without what tells it from other arms."""
+        args = spelled(dict(sorted(self.run.solver_args.items())))
+        return self.run.name or (f"{self.run.solver}({args})" if args else self.run.solver)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.run.solver_args | self.run.sent
 
     @property
     def label(self) -> str:
@@ -63,6 +75,11 @@ class ItemSet:
         return self.arms[0].run.benchmark
 
     @property
+    def task_name(self) -> str:
+        """Every YAML file runs as one task of ours, and is known by the name that it gives."""
+        return self.benchmark.name if self.benchmark.skill else self.arms[0].run.display_name
+
+    @property
     def methods(self) -> list[Arm]:
         """The arms that use a model."""
         return [arm for arm in self.arms if not arm.is_reference]
@@ -71,6 +88,11 @@ class ItemSet:
     def headline(self) -> str:
         keys = self.arms[0].keys
         return "accuracy" if "accuracy" in keys else keys[0]
+
+    @property
+    def is_unequal(self) -> bool:
+        """Whether the arms answered different items."""
+        return len({frozenset(record.id for record in arm.scored) for arm in self.arms}) > 1
 
     def has(self, key: str) -> bool:
         return any(key in arm.keys for arm in self.arms)
@@ -100,6 +122,11 @@ def spelled(values: Mapping[str, Any]) -> str:
         f"{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"
         for key, value in values.items()
     )
+
+
+def varied(settings: Sequence[Mapping[str, Any]]) -> set[str]:
+    """The keys on which they do not all agree."""
+    return {k for own in settings for k in own if any(o.get(k) != own[k] for o in settings)}
 
 
 def _same_items(a: ItemSet, b: ItemSet) -> bool:
@@ -133,15 +160,15 @@ def _identity(run: Run) -> object:
 
 def _name_arms(arms: Sequence[Arm]) -> None:
     for arm in arms:
-        args = spelled(dict(sorted(arm.run.solver_args.items())))
-        arm.method = arm.run.name or (f"{arm.run.solver}({args})" if args else arm.run.solver)
+        arm.method = arm.plain_method
     for alike in _grouped(arms, [arm.label for arm in arms]):
-        settings = [arm.run.solver_args | arm.run.sent for arm in alike]
+        settings = [arm.settings for arm in alike]
         for arm, own in zip(alike, _differences(settings), strict=True):
             arm.method += f" [{own}]" if own else ""
     for alike in _grouped(arms, [arm.label for arm in arms]):
         for number, arm in enumerate(alike, start=1):
             arm.method += f" [run {number}]"
+            arm.repeat = number
 
 
 def _name_sets(sets: Sequence[ItemSet]) -> None:
@@ -166,5 +193,5 @@ def _grouped(things: Sequence[Any], names: Sequence[str]) -> list[list[Any]]:
 
 
 def _differences(settings: Sequence[Mapping[str, Any]]) -> list[str]:
-    varied = {k for own in settings for k in own if any(o.get(k) != own[k] for o in settings)}
-    return [spelled({k: v for k, v in own.items() if k in varied}) for own in settings]
+    keys = varied(settings)
+    return [spelled({k: v for k, v in own.items() if k in keys}) for own in settings]

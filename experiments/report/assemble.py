@@ -8,6 +8,8 @@ from timeanchor.experiments.report.document import Report, Row, Section, Table
 from timeanchor.experiments.report.failures import failures
 from timeanchor.experiments.report.layouts import breakdown, published
 from timeanchor.experiments.report.logs import CARRIED
+from timeanchor.experiments.report.scorecard import scorecard
+from timeanchor.runtime.benchmarks import Benchmark
 from timeanchor.runtime.traces import ESTIMATED
 
 NOTED = (
@@ -28,10 +30,14 @@ UNEQUAL = (
 )
 
 
-def assemble(sets: Sequence[ItemSet], notes: Sequence[str]) -> Report:
+def assemble(sets: Sequence[ItemSet], notes: Sequence[str], asked: Sequence[Benchmark] = ()) -> Report:
+    card = scorecard(sets, asked)
     benchmarks = {items.benchmark.name: items.benchmark for items in sets}.values()
+    # That a suite's tasks have a section each needs no warning.
+    is_mixed = len(sets) > (len({items.task_name for items in sets}) if card else 1)
     return Report(
-        notes=[*notes, *[SEVERAL_SETS] * (len(sets) > 1)],
+        notes=[*notes, *[SEVERAL_SETS] * is_mixed],
+        scorecard=card,
         sections=[_section(items) for items in sets],
         papers=[published(figures) for own in benchmarks for figures in own.published],
     )
@@ -60,7 +66,7 @@ def _section(items: ItemSet) -> Section:
 
 def _notes(items: ItemSet) -> list[str]:
     notes = []
-    if len({frozenset(record.id for record in arm.scored) for arm in items.arms}) > 1:
+    if items.is_unequal:
         notes.append(UNEQUAL)
     for arm in items.arms:
         if len(arm.runs) > 1:

@@ -85,7 +85,7 @@ class Failure(BaseModel):
 
 
 class Section(BaseModel):
-    """All that is known about one item set."""
+    """All that is known about one item set, or the scorecard over them all."""
 
     title: str
     notes: list[str]
@@ -97,6 +97,13 @@ class Report(BaseModel):
     format: Literal[1] = 1
     notes: list[str]
     """What the reader must know first, such as the logs that were skipped."""
+    scorecard: Section | None = None
+    """Where the logs hold several benchmarks."""
     sections: list[Section]
     papers: list[Table]
     """The papers' own figures. None of these was measured here."""
+
+    @property
+    def parts(self) -> list[Section]:
+        """The scorecard, if there is one, and then the sections."""
+        return [self.scorecard, *self.sections] if self.scorecard else self.sections

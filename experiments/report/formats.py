@@ -31,7 +31,7 @@ FORMULA_STARTS = tuple("=+-@\N{FULLWIDTH EQUALS SIGN}")
 
 def as_markdown(report: Report) -> str:
     parts = ["# timeanchor report", *(f"> {_md(note)}" for note in report.notes)]
-    for section in report.sections:
+    for section in report.parts:
         parts += [f"## {_md(section.title)}", *(f"> {_md(note)}" for note in section.notes)]
         parts += map(_markdown_table, section.tables)
         if section.failures:
@@ -46,7 +46,7 @@ def as_latex(report: Report) -> str:
     """Tables to `\\input`. They need the booktabs and graphicx packages."""
     parts = [r"% Needs \usepackage{booktabs} and \usepackage{graphicx}."]
     parts += [f"% {_line(note)}" for note in report.notes]
-    for section in report.sections:
+    for section in report.parts:
         parts += [f"% {_line(note)}" for note in section.notes]
         parts += [_latex_table(table, f"{section.title}. ") for table in section.tables]
         # LaTeX holds only so many floats at a time.
@@ -67,7 +67,7 @@ def as_csv(report: Report) -> str:
 
 
 def _csv_lines(report: Report) -> Iterator[tuple[object, ...]]:
-    groups = [("", report.notes, []), *((s.title, s.notes, s.tables) for s in report.sections)]
+    groups = [("", report.notes, []), *((s.title, s.notes, s.tables) for s in report.parts)]
     for title, notes, tables in [*groups, (PAPERS, [], report.papers)]:
         for table in tables:
             for row in table.rows:

@@ -45,12 +45,15 @@ class Record(NamedTuple):
     """Empty for an errored sample. Keys that do not apply are left out."""
     references: Mapping[str, float]
     log: Path
+    read_answers: tuple[str, ...] = ()
+    """The references that needed this item's recorded answers."""
 
 
 @dataclass(frozen=True)
 class Run:
     path: Path
     task: str
+    display_name: str
     benchmark: Benchmark
     version: str
     reading: int
@@ -135,6 +138,7 @@ def _run(path: Path, log: EvalLog, records: list[Record]) -> Run:
     return Run(
         path=path,
         task=spec.task.removeprefix("timeanchor/"),
+        display_name=(spec.task_display_name or spec.task).removeprefix("timeanchor/"),
         benchmark=_benchmark(log),
         version=str(spec.task_version),
         reading=next(((spec.metadata or {}).get(key, 1) for key in READING), 1),
@@ -176,7 +180,7 @@ def _records(path: Path, pool: _Pool, declared: Benchmark) -> list[Record]:
     """In the order of their ids, so that no figure depends on which sample finished first."""
     groups = {CARRIED, declared.trend}.union(*(table.groups for table in declared.tables))
     found = (
-        _record(summary, path, pool, declared.cluster, groups) for summary in read_summaries(path)
+        _record(summary, path, pool, declared, groups) for summary in read_summaries(path)
     )
     # A sample that was run again is in the index twice, and the later entry counts.
     latest = {(str(record.id), record.epoch): record for record in found}
@@ -184,7 +188,7 @@ def _records(path: Path, pool: _Pool, declared: Benchmark) -> list[Record]:
 
 
 def _record(
-    summary: Summary, path: Path, pool: _Pool, cluster_key: str, groups: set[str]
+    summary: Summary, path: Path, pool: _Pool, declared: Benchmark, groups: set[str]
 ) -> Record:
     about = summary.get("metadata", {})
     scores = summary["scores"] if is_finished(summary) else {}
@@ -193,7 +197,7 @@ def _record(
         if name in OUR_SCORERS:
             references |= (score.get("metadata") or {}).get("references", {})
     ours = "digest" in about
-    cluster = about.get(cluster_key) if ours or "benchmark" in about else None
+    cluster = about.get(declared.cluster) if ours or "benchmark" in about else None
     return Record(
         id=summary["id"],
         epoch=summary["epoch"],
@@ -204,6 +208,7 @@ def _record(
         scores=numbers(scores, summary),
         references=pool.share(references),
         log=path,
+        read_answers=tuple(k for k, own in declared.references.items() if own.reads_answers(about)),
     )
 
 

@@ -1,5 +1,6 @@
 """Writing a report to disk, and its results to the screen."""
 
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,16 +15,18 @@ from timeanchor.experiments.report.document import Report, Table
 from timeanchor.experiments.report.formats import as_csv, as_html, as_latex, as_markdown
 from timeanchor.experiments.report.plots import draw
 from timeanchor.files.text import write_bytes, write_text
+from timeanchor.runtime.benchmarks import Benchmark
 
 TEXT_FORMATS = {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}
 # A terminal has room for these. The files have every column.
 OFF_SCREEN = ("other", "official")
+HEADING_WIDTH = 12
 
 
 def publish(
-    sets: Sequence[ItemSet], notes: Sequence[str], outs: Sequence[Path], plot_folder: Path | None
+    sets: Sequence[ItemSet], notes: Sequence[str], outs: Sequence[Path], plot_folder: Path | None, asked: Sequence[Benchmark] = (),
 ) -> None:
-    report = assemble(sets, notes)
+    report = assemble(sets, notes, asked)
     plots = draw(sets) if plot_folder or any(o.suffix.lower() == ".html" for o in outs) else []
     for out in outs:
         if (suffix := out.suffix.lower()) == ".html":
@@ -43,6 +46,10 @@ def _show(report: Report, written: Sequence[Path]) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = max(console.width, 200)
+    if card := report.scorecard:
+        console.print(_grid(card.title, card.tables[0], console.width))
+        for note in (card.tables[0].note, *card.notes, ""):
+            console.print(note, soft_wrap=True)
     for section in report.sections:
         console.print(_grid(section.title, section.tables[0], console.width))
         for note in section.notes:
@@ -57,7 +64,10 @@ def _grid(title: str, table: Table, width: int) -> Grid:
     grid = Grid(title=Text(title), title_justify="left", box=box.SIMPLE_HEAD, collapse_padding=True)
     grid.add_column("Method", overflow="fold")
     for index in shown:
-        grid.add_column(Text(table.columns[index]), justify="right", no_wrap=True)
+        # A skill's name is wider than its figures, so it gets a line for each word or two.
+        name = "\n".join(textwrap.wrap(table.columns[index], HEADING_WIDTH, break_long_words=False))
+        heading = name if width < 140 and table.key == "scorecard" else table.columns[index]
+        grid.add_column(Text(heading), justify="right", no_wrap=True)
     gap = " " if width >= 140 else "\n"
     for row in table.rows:
         cells = []

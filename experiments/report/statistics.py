@@ -50,6 +50,22 @@ def mean_of(values: Values, clusters: Clusters) -> Estimate:
     return Estimate(mean, n, *_wilson(mean, worth, spread.quantile))
 
 
+def mean_of_means(parts: Sequence[Estimate]) -> Estimate:
+    """The unweighted mean of independent estimates.
+
+    Each side of the interval is the root of the summed squares of the parts' own reaches (the
+    method of variance estimates recovery, MOVER), so it keeps their clustering and their skew.
+    """
+    mean, n = math.fsum(part.value for part in parts) / len(parts), sum(part.n for part in parts)
+    below = [part.value - part.low for part in parts if part.low is not None]
+    above = [part.high - part.value for part in parts if part.high is not None]
+    if len(below) < len(parts):
+        return Estimate(mean, n)
+    return Estimate(
+        mean, n, mean - math.hypot(*below) / len(parts), mean + math.hypot(*above) / len(parts)
+    )
+
+
 def difference_of(differences: Values, clusters: Clusters) -> Estimate:
     """The mean of paired differences, with a two-sided p-value."""
     data = np.asarray(differences, dtype=float)

@@ -66,11 +66,14 @@ def results(items: ItemSet) -> Table:
     return arm_table("results", "Results", note, items.arms, columns)
 
 
-def references(items: ItemSet) -> Table:
+def reference_scores(items: ItemSet) -> dict[str, Cell]:
+    """Each reference's expected score, on every item that any arm answered."""
     records = {record.id: record for arm in items.arms for record in arm.scored}.values()
     scored = [record._replace(scores=record.references) for record in records]
-    roles = {name: own.role for name, own in items.benchmark.references.items()}
-    cells = {name: estimate(scored, name) for name in roles}
+    return {name: cell for name in items.benchmark.references if (cell := estimate(scored, name))}
+
+
+def references(items: ItemSet) -> Table:
     return Table(
         key="references",
         title="Floor and ceiling, with no model",
@@ -78,7 +81,8 @@ def references(items: ItemSet) -> Table:
         label_columns=["Reference", "Role"],
         columns=["accuracy"],
         rows=[
-            Row(labels=[name, roles[name]], cells=[cell]) for name, cell in cells.items() if cell
+            Row(labels=[name, items.benchmark.references[name].role], cells=[cell])
+            for name, cell in reference_scores(items).items()
         ],
         show_n=True,
     )

@@ -24,6 +24,11 @@ def against_evidence(metadata: Metadata) -> list[str]:
     return [letter for letter in left if _at_a_gap(item, item.options[letter])] or left
 
 
+def lacks_timeline(metadata: Metadata) -> bool:
+    """Without the evidence as a timeline, the two above go by the recorded letters."""
+    return not metadata.get("disturbed_timeline")
+
+
 def _at_a_gap(item: ConflictItem, option: str) -> bool:
     """Whether no evidence covers this year, or this holder has a gap on the anchor's side."""
     evidence = item.disturbed_timeline or []

@@ -13,7 +13,7 @@ from openai.types import ChatModel
 
 from support.comparing import A, B, invoke, logs_in
 from timeanchor.experiments.compare import replacement
-from timeanchor.experiments.compare.arms import arms_of
+from timeanchor.experiments.compare.arms import plan_of
 from timeanchor.experiments.compare.replacement import ENDINGS, ending_notice, replace_models
 from timeanchor.experiments.compare.settings import PAPERS, read_comparison, shipped_names
 
@@ -121,7 +121,7 @@ def small(paper):
 
 
 def planned(paper, pairs=()):
-    return arms_of(replace_models(read_comparison(paper, {"task_args": small(paper)}), pairs))
+    return plan_of(replace_models(read_comparison(paper, {"task_args": small(paper)}), pairs)).arms
 
 
 def models_of(arms):

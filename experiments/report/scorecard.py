@@ -1,0 +1,178 @@
+"""The scorecard that opens a report on several benchmarks: each arm against each skill."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from timeanchor.experiments.report.arms import Arm, ItemSet, spelled, varied
+from timeanchor.experiments.report.document import Cell, Row, Section, Table
+from timeanchor.experiments.report.measures import estimate
+from timeanchor.experiments.report.statistics import Estimate, mean_of_means
+from timeanchor.experiments.report.tables import reference_scores
+from timeanchor.runtime.benchmarks import CEILING, Benchmark
+
+FLOOR = "Floor"
+NOTE = (
+    "Accuracy in percent, with 95% intervals. A floor is the best score of a rule that uses no "
+    "model and reads no answers."
+)
+AVERAGE = (
+    "A skill with several tasks is the mean of their rates, each with the same weight. Its "
+    "interval combines theirs as independent (MOVER), and allows for other items, not other tasks."
+)
+MISSING = "A dash means that a task has no result: no average is taken over it."
+
+Labels = tuple[str, str]
+"""A row's method and model."""
+
+
+class Column(NamedTuple):
+    title: str
+    sets: list[ItemSet]
+    absent: Sequence[str] = ()
+    """Tasks of this skill that were asked for, and that no arm has finished."""
+
+
+def scorecard(sets: Sequence[ItemSet], asked: Sequence[Benchmark] = ()) -> Section | None:
+    """None for a single benchmark. `asked` are those that a comparison set out to run."""
+    if len({items.task_name for items in sets} | {own.name for own in asked if own.skill}) < 2:
+        return None
+    columns, rows = _columns(sets, asked), _rows(sets)
+    floors = {items.title: _floor(items) for items in sets}
+    scores = {
+        labels: {s.title: estimate(own[s.title].scored, s.headline) for s in sets if s.title in own}
+        for labels, own in rows.items()
+    }
+    scores[FLOOR, ""] = {title: cell for title, (_, cell) in floors.items()}
+    card = [
+        Row(labels=list(labels), cells=[_average(column, own) for column in columns])
+        for labels, own in scores.items()
+    ]
+    averaged = [column for column in columns if len(column.sets) + len(column.absent) > 1]
+    note = [NOTE, *[AVERAGE] * bool(averaged)]
+    note += [MISSING] * any(None in row.cells for row in card[:-1])
+    skills = Table(
+        key="scorecard",
+        title="Skills",
+        note=" ".join(note),
+        label_columns=["Method", "Model"],
+        columns=[column.title for column in columns],
+        rows=card,
+    )
+    tasks = Table(
+        key="scorecard_tasks",
+        title="The tasks behind each skill",
+        note="The same, for each task. A floor is taken on every item that any arm answered.",
+        label_columns=["Task", "Skill", "Its floor"],
+        columns=[" on ".join(filter(None, labels)) for labels in scores],
+        rows=[
+            Row(
+                labels=[_title(items, sets), items.benchmark.skill, floors[items.title][0]],
+                cells=[own.get(items.title) for own in scores.values()],
+            )
+            for column in columns
+            for items in column.sets
+        ],
+        show_n=True,
+    )
+    notes = [*_contents(columns), *_cautions(sets, rows)]
+    return Section(title="Scorecard", notes=notes, tables=[skills, tasks], failures=[])
+
+
+def _title(items: ItemSet, sets: Sequence[ItemSet]) -> str:
+    is_alone = sum(other.task_name == items.task_name for other in sets) == 1
+    return items.task_name if is_alone and not items.benchmark.skill else items.title
+
+
+def _columns(sets: Sequence[ItemSet], asked: Sequence[Benchmark]) -> list[Column]:
+    """One for each skill, then one for each item set that can be in no skill's average."""
+    columns, apart = [], [items for items in sets if not items.benchmark.skill]
+    for skill in sorted({own.skill for own in (*asked, *(s.benchmark for s in sets))} - {""}):
+        own = [items for items in sets if items.benchmark.skill == skill]
+        tasks = {items.task_name for items in own}
+        if len(tasks) == len(own) and all(items.headline == "accuracy" for items in own):
+            absent = {other.name for other in asked if other.skill == skill} - tasks
+            columns.append(Column(skill, own, sorted(absent)))
+        else:
+            columns += [Column(f"{skill}: {items.title}{_measure(items)}", [items]) for items in own]
+    return columns + [Column(_title(items, sets) + _measure(items), [items]) for items in apart]
+
+
+def _measure(items: ItemSet) -> str:
+    return "" if items.headline == "accuracy" else f" ({items.headline})"
+
+
+def _rows(sets: Sequence[ItemSet]) -> dict[Labels, dict[str, Arm]]:
+    """Each row's arm in each item set, by the set's title.
+
+    A task may bring settings of its own, so only those that tell two arms of one item set apart
+    divide a row.
+    """
+    alike: dict[Labels, dict[str, list[Arm]]] = defaultdict(lambda: defaultdict(list))
+    for items in sets:
+        for arm in items.arms:
+            alike[arm.plain_method, arm.model][items.title].append(arm)
+    rows: dict[Labels, dict[str, Arm]] = defaultdict(dict)
+    for (method, model), by_set in alike.items():
+        keys = set().union(*(varied([arm.settings for arm in arms]) for arms in by_set.values()))
+        is_repeated = any(arm.repeat > 1 for arms in by_set.values() for arm in arms)
+        for title, arms in by_set.items():
+            for arm in arms:
+                own = spelled({key: arm.settings[key] for key in sorted(keys & {*arm.settings})})
+                marks = filter(None, [own, f"run {arm.repeat}" * is_repeated])
+                rows[method + "".join(f" [{mark}]" for mark in marks), model][title] = arm
+    return dict(sorted(rows.items(), key=lambda row: (not row[0][1], row[0][1], row[0][0])))
+
+
+def _floor(items: ItemSet) -> tuple[str, Cell | None]:
+    """The best reference, of those that could answer every item without its answer."""
+    records = [record for arm in items.arms for record in arm.scored]
+    unfair = {name for record in records for name in record.read_answers}
+    size = len({record.id for record in records})
+    fair = [
+        (name, cell)
+        for name, cell in reference_scores(items).items()
+        if items.benchmark.references[name].role != CEILING
+        and name not in unfair
+        and cell.n == size
+    ]
+    if not fair or items.headline != "accuracy":
+        return "", None
+    return max(fair, key=lambda pair: pair[1].value)
+
+
+def _average(column: Column, scores: Mapping[str, Cell | None]) -> Cell | None:
+    cells = [cell for items in column.sets if (cell := scores.get(items.title))]
+    if column.absent or len(cells) < len(column.sets):
+        return None
+    if len(cells) == 1:
+        return cells[0]
+    found = mean_of_means([Estimate(c.value, c.n or 0, c.low, c.high) for c in cells])
+    return Cell(kind="rate", value=found.value, low=found.low, high=found.high, n=found.n)
+
+
+def _contents(columns: Sequence[Column]) -> Iterator[str]:
+    """Which tasks stand for each skill, as a folder may hold only some of them."""
+    held = [
+        f"{column.title}: "
+        + ", ".join([*(s.title for s in column.sets), *(f"{n} (no result)" for n in column.absent)])
+        for column in columns
+        if column.absent or column.title == column.sets[0].benchmark.skill
+    ]
+    if held:
+        yield f"Tasks for {'; '.join(held)}."
+    split = {s.benchmark.skill for c in columns for s in c.sets} - {"", *(c.title for c in columns)}
+    for skill in sorted(split):
+        yield f"No average is given for {skill}, as it would mix unlike item sets or measures."
+
+
+def _cautions(sets: Sequence[ItemSet], rows: Mapping[Labels, Mapping[str, Arm]]) -> Iterator[str]:
+    if unequal := [_title(items, sets) for items in sets if items.is_unequal]:
+        yield f"The arms answered different items of {', '.join(unequal)}, so compare with care."
+    for labels, arms in rows.items():
+        label = " on ".join(filter(None, labels))
+        if keys := varied([arm.settings for arm in arms.values()]):
+            yield f"{label} differs between tasks in {', '.join(sorted(keys))}."
+        records = [record for arm in arms.values() for record in arm.scored]
+        if unparsed := sum(record.scores.get("unparsed", 0) for record in records):
+            yield f"{label}: {unparsed:,.0f} of {len(records):,} replies are unparsed, and so wrong."
