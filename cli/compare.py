@@ -19,7 +19,9 @@ PAIRS = {"task_args": "-T", "solver_args": "-S", "model_args": "-M", "model_role
 )
 @click.option("--log-dir", type=Path, metavar="FOLDER", help="Where logs go. [default: logs]")
 @click.option("--limit", type=int, help="Run only the first so many items of each task.")
-@click.option("-T", "task_args", multiple=True, metavar="NAME=VALUE", help="For each task that has it.")
+@click.option(
+    "-T", "task_args", multiple=True, metavar="NAME=VALUE", help="For each task that has it."
+)
 @click.option(
     "-S", "solver_args", multiple=True, metavar="NAME=VALUE", help="For each solver that has it."
 )
@@ -60,7 +62,8 @@ def compare(tasks: tuple[str, ...], dry_run: bool, outs: tuple[Path, ...], **giv
     """Run models and solvers on the same items, and report.
 
     Each TASK is a task, the suite temporal, or an lm-eval group file. Several tasks are run with
-    cot unless --solver is given. Or give one comparison: a YAML file, or one such as mtrace-table-1.
+    cot unless --solver is given. Or give one comparison: a YAML file, or a paper's, such as
+    mtrace-table-1.
 
     The same command goes on after an interruption. It exits with 0 only when all is done.
     """

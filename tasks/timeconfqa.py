@@ -11,7 +11,12 @@ from timeanchor.datasets.timeconfqa.builder import BUILDER
 from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.datasets.timeconfqa.export import EXPORT
 from timeanchor.datasets.timeconfqa.item import ConflictItem
-from timeanchor.datasets.timeconfqa.references import against_evidence, from_evidence, from_truth, lacks_timeline
+from timeanchor.datasets.timeconfqa.references import (
+    against_evidence,
+    from_evidence,
+    from_truth,
+    lacks_timeline,
+)
 from timeanchor.runtime.benchmarks import GUESS, Reference, benchmark
 from timeanchor.scorers.drawings import draw_terms
 from timeanchor.scorers.memory_stage import STAGES

@@ -18,7 +18,7 @@ from inspect_ai.util import registry_create
 from timeanchor.errors import InputError
 from timeanchor.experiments.compare.loading import load_task
 from timeanchor.experiments.compare.settings import ArmSettings, Comparison, split_solver
-from timeanchor.experiments.compare.suites import SuiteTask, check_task_args, tasks_named
+from timeanchor.experiments.compare.suites import SuiteTask, check_task_args, suite_of
 from timeanchor.experiments.report.arms import spelled
 from timeanchor.runtime.benchmarks import Benchmark, benchmark_of
 from timeanchor.runtime.default_model import NO_MODEL
@@ -128,14 +128,14 @@ class Arm:
 class Plan(NamedTuple):
     arms: list[Arm]
     notes: list[str]
-    """Which solvers are skipped on which tasks."""
+    """What the user must be told, such as which solvers are skipped on which tasks."""
     benchmarks: list[Benchmark]
     """All that were asked for, even one on which every solver is skipped."""
 
 
 def plan_of(comparison: Comparison) -> Plan:
     """Every arm on every task, checked as far as it can be without a model."""
-    tasks = tasks_named(comparison.tasks)
+    tasks, notes = suite_of(comparison.tasks)
     is_suite = len(tasks) > 1 or tasks[0].name not in comparison.tasks
     wanted = [*(ArmSettings(solver=name) for name in comparison.solvers), *comparison.arms]
     if not wanted and not is_suite:
@@ -159,7 +159,7 @@ def plan_of(comparison: Comparison) -> Plan:
             arm = replace(arm, inputs=arm.read_inputs())
             if arms.setdefault(arm.key, arm) is not arm:
                 raise InputError(f"{arm.label} is given twice. Drop one, or name them as arms.")
-    notes = _skip_notes(list(arms.values()), misfits)
+    notes += _skip_notes(list(arms.values()), misfits)
     for name in comparison.solver_args:
         if not any(name in arm.solver_args for arm in arms.values()):
             raise InputError(f"None of these solvers has a parameter {name!r}. Check -S.")

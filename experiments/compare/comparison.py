@@ -37,10 +37,10 @@ def run_comparison(comparison: Comparison, outs: Sequence[Path], dry_run: bool) 
     """Returns the exit status."""
     load_dotenv(find_dotenv(usecwd=True))
     forget_tasks()
-    arms, skips, benchmarks = plan_of(comparison)
+    arms, cautions, benchmarks = plan_of(comparison)
     folder = comparison.log_dir.expanduser()
-    for skip in skips:
-        click.echo(skip, err=True)
+    for caution in cautions:
+        click.echo(caution, err=True)
     if notice := ending_notice(arms, date.today()):
         click.echo(notice, err=True)
     ledgers = [Ledger(arm, folder, comparison.limit) for arm in arms]
@@ -70,7 +70,9 @@ def run_comparison(comparison: Comparison, outs: Sequence[Path], dry_run: bool) 
             return INTERRUPTED
         behind = [ledger for ledger in ledgers if ledger.done < ledger.goal]
         notes = [stopped] if stopped else list(map(_unfinished, behind))
-        _report(ledgers, comparison, [*skips, *notes], benchmarks, outs or [folder / "report.html"])
+        _report(
+            ledgers, comparison, [*cautions, *notes], benchmarks, outs or [folder / "report.html"]
+        )
     return UNFINISHED if behind else 0
 
 
@@ -135,7 +137,11 @@ def _unfinished(ledger: Ledger) -> str:
 
 
 def _report(
-    ledgers: Sequence[Ledger], comparison: Comparison, notes: list[str], asked: Sequence[Benchmark], outs: Sequence[Path]
+    ledgers: Sequence[Ledger],
+    comparison: Comparison,
+    notes: list[str],
+    asked: Sequence[Benchmark],
+    outs: Sequence[Path],
 ) -> None:
     # Plotting takes seconds to import, which a dry run or a wrong key need not wait for.
     from timeanchor.experiments.report.output import publish

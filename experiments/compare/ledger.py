@@ -20,6 +20,7 @@ from inspect_ai.log import (
     merge_eval_log_shards,
     read_eval_log,
     recover_eval_log,
+    write_eval_log,
 )
 
 from timeanchor.errors import InputError
@@ -27,6 +28,8 @@ from timeanchor.experiments.compare.arms import Arm
 from timeanchor.experiments.compare.spending import Usage
 from timeanchor.experiments.report.logs import numbers, read_sample
 from timeanchor.experiments.report.summaries import is_finished, read_summaries
+from timeanchor.files.text import write_bytes
+from timeanchor.files.yaml_file import YAML_SUFFIXES
 from timeanchor.runtime.back_end import BROKEN
 from timeanchor.runtime.traces import ESTIMATED
 
@@ -137,6 +140,9 @@ class Ledger:
             elif part[-1].status == "started":
                 with suppress(RecoveryNotAvailable):
                     recover_eval_log(str(part[-1].path), untrusted_metrics="warn")
+        for part in self.parts().values():
+            for entry in part:
+                self._respell(entry.path)
 
     def publish(self) -> None:
         """Merge the finished parts that follow on from the arm's log into it."""
@@ -179,6 +185,23 @@ class Ledger:
                 found.append((key, result))
         return found
 
+    def _respell(self, path: Path) -> None:
+        """Have a log name the task's YAML as this command does.
+
+        A group may reach the same file by another path. The arm's key shows that the items are
+        the same, but Inspect would neither go on with such a log nor merge it.
+        """
+        if not self.arm.task.lower().endswith(YAML_SUFFIXES):
+            return
+        log, now = read_eval_log(path, header_only=True), self.arm.task
+        if log.status == "started" or log.eval.task_args.get("path") == now:
+            return
+        log.eval.task_args["path"] = log.eval.task_args_passed["path"] = now
+        with tempfile.TemporaryDirectory(prefix="timeanchor-") as scratch:
+            draft = Path(shutil.copy(path, scratch))
+            write_eval_log(log, draft, header_only=True)
+            write_bytes(path, draft.read_bytes())
+
     def _published(self) -> Entry:
         entry = _entry(self.log)
         if entry is None or entry.status != "success":
@@ -194,6 +217,7 @@ class Ledger:
                 folder = Path(scratch, "all.shards", str(number))
                 folder.mkdir(parents=True)
                 shutil.copyfile(shard, folder / "shard.eval")
+                self._respell(folder / "shard.eval")
             task = self.arm.load_task()
             if "epochs" in self.arm.options:
                 task = task_with(task, epochs=self.arm.epochs)

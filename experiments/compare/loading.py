@@ -29,7 +29,9 @@ def parameters_of(name: str) -> list[str] | None:
     """The parameters that a user can give a task. None if it takes any."""
     is_yaml, (file, _, function) = name.lower().endswith(YAML_SUFFIXES), name.partition("@")
     factory: Callable[..., object] | None
-    if declared := all_benchmarks().get("yaml_task" if is_yaml else name.removeprefix("timeanchor/")):
+    if declared := all_benchmarks().get(
+        "yaml_task" if is_yaml else name.removeprefix("timeanchor/")
+    ):
         factory = declared.factory
     else:
         factory = _in_file(file, function) if file.endswith(".py") else registered_task(name)

@@ -104,14 +104,15 @@ def read_comparison(targets: str | Sequence[str], flags: dict[str, Any]) -> Comp
     names = [targets] if isinstance(targets, str) else list(targets)
     for name in names:
         path = PAPERS / f"{name}.yaml" if name in shipped_names() else Path(name).expanduser()
-        given = read_yaml(path) if path.suffix.lower() in YAML_SUFFIXES else {}
+        # A task's file may name functions. Only its keys matter here.
+        given = read_yaml(path, function=str) if path.suffix.lower() in YAML_SUFFIXES else {}
         from_file = bool({"arms", "solvers", "models", "tasks"} & given.keys())
         if from_file and len(names) > 1:
             raise InputError(
                 f"{name} is a whole comparison, so it cannot be given with others. "
                 "Give it alone, or list the tasks under `tasks` in a comparison file."
             )
-    merged = given if from_file else {"tasks": names}
+    merged = read_yaml(path) if from_file else {"tasks": names}
     if {"task", "tasks"} <= merged.keys():
         raise InputError(f"{path} has both `task` and `tasks`. Keep one.")
     if "solvers" in flags:

@@ -1,6 +1,6 @@
 """The tasks of a comparison, from the names of tasks, of suites and of lm-eval group files."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from timeanchor.experiments.report.arms import spelled
 from timeanchor.files.yaml_file import YAML_SUFFIXES
 from timeanchor.lm_eval.group import read_group
 from timeanchor.runtime.benchmarks import all_benchmarks
+from timeanchor.seeding import digest
 
 TEMPORAL = "temporal"
 
@@ -29,22 +30,32 @@ class SuiteTask(NamedTuple):
         return {name: value for name, value in args.items() if known is None or name in known}
 
 
+class Suite(NamedTuple):
+    tasks: list[SuiteTask]
+    notes: list[str]
+
+
 def temporal_tasks() -> list[str]:
     """A plugin's benchmarks stay out, so that the suite is the same wherever it is run."""
     return sorted(name for name, own in all_benchmarks().items() if own.skill and "/" not in name)
 
 
-def tasks_named(names: Sequence[str]) -> list[SuiteTask]:
+def suite_of(names: Sequence[str]) -> Suite:
     """Each task once, however many of the suites hold it."""
-    found: list[SuiteTask] = []
-    seen = []
-    for task in (task for name in names for task in _expand(name)):
-        path = Path(task.name).expanduser().resolve() if _is_yaml(task.name) else None
-        identity = (path or task.name.removeprefix("timeanchor/"), task.args)
-        if identity not in seen:
-            seen.append(identity)
-            found.append(task)
-    return found
+    wanted, notes = [], []
+    for name in names:
+        if _is_yaml(name) and (group := read_group(Path(name).expanduser())):
+            wanted += [SuiteTask(_short(own.task), own.args) for own in group.members]
+            notes += [f"{name}: {note}" for note in group.notes]
+        else:
+            wanted.append(SuiteTask(name, {}))
+    tasks: dict[str, SuiteTask] = {}
+    for given, args in wanted:
+        for name in temporal_tasks() if given == TEMPORAL else [given]:
+            source = Path(name).expanduser().resolve() if _is_yaml(name) else name
+            key = digest(str(source).removeprefix("timeanchor/"), args)
+            tasks.setdefault(key, SuiteTask(name, args))
+    return Suite(list(tasks.values()), notes)
 
 
 def check_task_args(tasks: Sequence[SuiteTask], names: Collection[str]) -> None:
@@ -57,23 +68,10 @@ def check_task_args(tasks: Sequence[SuiteTask], names: Collection[str]) -> None:
             )
 
 
-def _expand(name: str) -> Iterator[SuiteTask]:
-    group = read_group(Path(name).expanduser()) if _is_yaml(name) else None
-    if group is None:
-        yield from _named(name, {})
-        return
-    for member in group.members:
-        # A group file is data, and may be a stranger's.
-        if not _is_yaml(member.task) and member.task.partition("@")[0].endswith(".py"):
-            raise InputError(
-                f"{name} names the Python file {member.task}, and a group runs no code. "
-                "Give that task on the command line, beside the group."
-            )
-        yield from _named(member.task, member.args)
-
-
-def _named(name: str, args: dict[str, Any]) -> list[SuiteTask]:
-    return [SuiteTask(own, args) for own in (temporal_tasks() if name == TEMPORAL else [name])]
+def _short(name: str) -> str:
+    """A group gives whole paths, which would fill the screen and be published with the report."""
+    is_near = _is_yaml(name) and Path(name).is_relative_to(Path.cwd())
+    return str(Path(name).relative_to(Path.cwd())) if is_near else name
 
 
 def _is_yaml(name: str) -> bool:

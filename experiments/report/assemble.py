@@ -30,7 +30,9 @@ UNEQUAL = (
 )
 
 
-def assemble(sets: Sequence[ItemSet], notes: Sequence[str], asked: Sequence[Benchmark] = ()) -> Report:
+def assemble(
+    sets: Sequence[ItemSet], notes: Sequence[str], asked: Sequence[Benchmark] = ()
+) -> Report:
     card = scorecard(sets, asked)
     benchmarks = {items.benchmark.name: items.benchmark for items in sets}.values()
     # That a suite's tasks have a section each needs no warning.

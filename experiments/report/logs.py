@@ -179,9 +179,7 @@ class _Pool:
 def _records(path: Path, pool: _Pool, declared: Benchmark) -> list[Record]:
     """In the order of their ids, so that no figure depends on which sample finished first."""
     groups = {CARRIED, declared.trend}.union(*(table.groups for table in declared.tables))
-    found = (
-        _record(summary, path, pool, declared, groups) for summary in read_summaries(path)
-    )
+    found = (_record(summary, path, pool, declared, groups) for summary in read_summaries(path))
     # A sample that was run again is in the index twice, and the later entry counts.
     latest = {(str(record.id), record.epoch): record for record in found}
     return [latest[key] for key in sorted(latest)]

@@ -24,7 +24,11 @@ HEADING_WIDTH = 12
 
 
 def publish(
-    sets: Sequence[ItemSet], notes: Sequence[str], outs: Sequence[Path], plot_folder: Path | None, asked: Sequence[Benchmark] = (),
+    sets: Sequence[ItemSet],
+    notes: Sequence[str],
+    outs: Sequence[Path],
+    plot_folder: Path | None,
+    asked: Sequence[Benchmark] = (),
 ) -> None:
     report = assemble(sets, notes, asked)
     plots = draw(sets) if plot_folder or any(o.suffix.lower() == ".html" for o in outs) else []

@@ -94,7 +94,9 @@ def _columns(sets: Sequence[ItemSet], asked: Sequence[Benchmark]) -> list[Column
             absent = {other.name for other in asked if other.skill == skill} - tasks
             columns.append(Column(skill, own, sorted(absent)))
         else:
-            columns += [Column(f"{skill}: {items.title}{_measure(items)}", [items]) for items in own]
+            columns += [
+                Column(f"{skill}: {items.title}{_measure(items)}", [items]) for items in own
+            ]
     return columns + [Column(_title(items, sets) + _measure(items), [items]) for items in apart]
 
 
@@ -175,4 +177,4 @@ def _cautions(sets: Sequence[ItemSet], rows: Mapping[Labels, Mapping[str, Arm]])
             yield f"{label} differs between tasks in {', '.join(sorted(keys))}."
         records = [record for arm in arms.values() for record in arm.scored]
         if unparsed := sum(record.scores.get("unparsed", 0) for record in records):
-            yield f"{label}: {unparsed:,.0f} of {len(records):,} replies are unparsed, and so wrong."
+            yield f"{label}: {unparsed:,.0f} of {len(records):,} replies could not be read."
