@@ -1,7 +1,8 @@
 """Writing a report to disk, and its results to the screen."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from rich import box
@@ -20,7 +21,8 @@ from timeanchor.runtime.benchmarks import Benchmark
 TEXT_FORMATS = {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}
 # A terminal has room for these. The files have every column.
 OFF_SCREEN = ("other", "official")
-HEADING_WIDTH = 12
+# Five skills fit in 80 characters.
+CARD_COLUMN = 15
 
 
 def publish(
@@ -51,9 +53,9 @@ def _show(report: Report, written: Sequence[Path]) -> None:
     if not console.is_terminal:
         console.width = max(console.width, 200)
     if card := report.scorecard:
-        console.print(_grid(card.title, card.tables[0], console.width))
-        for note in (card.tables[0].note, *card.notes, ""):
-            console.print(note, soft_wrap=True)
+        skills = card.tables[0]
+        for line in (card.title, *_card_lines(skills, console.width), skills.note, *card.notes, ""):
+            console.print(line, soft_wrap=True)
     for section in report.sections:
         console.print(_grid(section.title, section.tables[0], console.width))
         for note in section.notes:
@@ -68,10 +70,7 @@ def _grid(title: str, table: Table, width: int) -> Grid:
     grid = Grid(title=Text(title), title_justify="left", box=box.SIMPLE_HEAD, collapse_padding=True)
     grid.add_column("Method", overflow="fold")
     for index in shown:
-        # A skill's name is wider than its figures, so it gets a line for each word or two.
-        name = "\n".join(textwrap.wrap(table.columns[index], HEADING_WIDTH, break_long_words=False))
-        heading = name if width < 140 and table.key == "scorecard" else table.columns[index]
-        grid.add_column(Text(heading), justify="right", no_wrap=True)
+        grid.add_column(Text(table.columns[index]), justify="right", no_wrap=True)
     gap = " " if width >= 140 else "\n"
     for row in table.rows:
         cells = []
@@ -81,3 +80,22 @@ def _grid(title: str, table: Table, width: int) -> Grid:
             cells.append(Text(gap.join(filter(None, parts))))
         grid.add_row(Text(gap.join(filter(None, row.labels))), *cells)
     return grid
+
+
+def _card_lines(table: Table, width: int) -> Iterator[str]:
+    """Each arm's name goes above its figures, which leaves the whole width to the skills."""
+    room = max(1, width // CARD_COLUMN)
+    for start in range(0, len(table.columns), room):
+        part = slice(start, start + room)
+        headings = [textwrap.wrap(name, CARD_COLUMN - 2) for name in table.columns[part]]
+        yield from map(_aligned, zip_longest(*headings, fillvalue=""))
+        yield "─" * CARD_COLUMN * len(headings)
+        for row in table.rows:
+            yield " on ".join(filter(None, row.labels))
+            yield _aligned(cell.main if cell else "–" for cell in row.cells[part])
+            yield _aligned(cell.detail if cell else "" for cell in row.cells[part])
+        yield ""
+
+
+def _aligned(texts: Iterable[str]) -> str:
+    return "".join(f" {text}".rjust(CARD_COLUMN) for text in texts)

@@ -61,13 +61,13 @@ def scorecard(sets: Sequence[ItemSet], asked: Sequence[Benchmark] = ()) -> Secti
     )
     tasks = Table(
         key="scorecard_tasks",
-        title="The tasks behind each skill",
-        note="The same, for each task. A floor is taken on every item that any arm answered.",
-        label_columns=["Task", "Skill", "Its floor"],
+        title="Task by task",
+        note="Percent, with 95% intervals. A floor is taken on every item that any arm answered.",
+        label_columns=["Task", "Its floor"],
         columns=[" on ".join(filter(None, labels)) for labels in scores],
         rows=[
             Row(
-                labels=[_title(items, sets), items.benchmark.skill, floors[items.title][0]],
+                labels=[_title(items, sets), floors[items.title][0]],
                 cells=[own.get(items.title) for own in scores.values()],
             )
             for column in columns

@@ -142,7 +142,7 @@ def test_the_report_opens_with_the_scorecard_in_every_format(server):
     assert card["trust_evidence"]["scheduling"] is None
     for skill, section in zip(card["Floor"], report["sections"], strict=True):
         assert card[f"cot {A}"][skill] == cells(section, "results")[f"cot {A}"]["accuracy"]
-    floors = [row["labels"][2] for row in report["scorecard"]["tables"][1]["rows"]]
+    floors = [row["labels"][1] for row in report["scorecard"]["tables"][1]["rows"]]
     assert floors[0] == "anti_evidence"
     for kind in ("md", "tex", "csv"):
         text = Path(f"report.{kind}").read_text()

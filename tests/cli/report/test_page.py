@@ -17,6 +17,10 @@ FACTS = """() => ({
     text: document.body.innerText,
     overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
     accuracyEdge: document.querySelector("td:nth-of-type(2)").getBoundingClientRect().right,
+    cardEdges: [...document.querySelectorAll(".card td")].map(cell => {
+        const box = cell.getBoundingClientRect();
+        return [box.right, box.bottom];
+    }),
     plots: [...document.querySelectorAll("figure")].map(figure => figure.dataset.plot),
     images: [...document.images].map(image => image.naturalWidth),
     strays: [...document.querySelectorAll(".lane i")].filter(bar => {
@@ -55,6 +59,8 @@ def test_the_page_is_whole_offline_and_fits_wide_and_narrow_screens(study):
         assert HOSTILE in facts["text"]
         assert facts["overflow"] <= 0
         assert facts["accuracyEdge"] < width
+        rights, bottoms = zip(*facts["cardEdges"], strict=True)
+        assert max(rights) <= width and max(bottoms) <= 800
         assert set(facts["plots"]) == PLOTS | {"magnitude_accuracy", "magnitude_tad"}
         assert len(facts["images"]) == len(facts["plots"])
         assert all(facts["images"])

@@ -114,7 +114,7 @@ def test_a_reference_that_goes_by_recorded_answers_is_no_floor():
     runs, _ = read_runs([Path(log.location)])
     card = scorecard(item_sets([*runs, ran("own", 1, 2)]))
     assert runs[0].records[0].references["anti_evidence"] > runs[0].records[0].references["guess"]
-    assert card.tables[1].rows[0].labels == ["timeconfqa", "resisting false dates", "guess"]
+    assert card.tables[1].rows[0].labels == ["timeconfqa", "guess"]
 
 
 def test_the_interval_of_a_mean_combines_each_side():
