@@ -1,6 +1,8 @@
 """Writing a report to disk, and its results to the screen."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from rich import box
@@ -14,16 +16,23 @@ from timeanchor.experiments.report.document import Report, Table
 from timeanchor.experiments.report.formats import as_csv, as_html, as_latex, as_markdown
 from timeanchor.experiments.report.plots import draw
 from timeanchor.files.text import write_bytes, write_text
+from timeanchor.runtime.benchmarks import Benchmark
 
 TEXT_FORMATS = {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}
 # A terminal has room for these. The files have every column.
 OFF_SCREEN = ("other", "official")
+# Five skills fit in 80 characters.
+CARD_COLUMN = 15
 
 
 def publish(
-    sets: Sequence[ItemSet], notes: Sequence[str], outs: Sequence[Path], plot_folder: Path | None
+    sets: Sequence[ItemSet],
+    notes: Sequence[str],
+    outs: Sequence[Path],
+    plot_folder: Path | None,
+    asked: Sequence[Benchmark] = (),
 ) -> None:
-    report = assemble(sets, notes)
+    report = assemble(sets, notes, asked)
     plots = draw(sets) if plot_folder or any(o.suffix.lower() == ".html" for o in outs) else []
     for out in outs:
         if (suffix := out.suffix.lower()) == ".html":
@@ -43,6 +52,10 @@ def _show(report: Report, written: Sequence[Path]) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = max(console.width, 200)
+    if card := report.scorecard:
+        skills = card.tables[0]
+        for line in (card.title, *_card_lines(skills, console.width), skills.note, *card.notes, ""):
+            console.print(line, soft_wrap=True)
     for section in report.sections:
         console.print(_grid(section.title, section.tables[0], console.width))
         for note in section.notes:
@@ -67,3 +80,22 @@ def _grid(title: str, table: Table, width: int) -> Grid:
             cells.append(Text(gap.join(filter(None, parts))))
         grid.add_row(Text(gap.join(filter(None, row.labels))), *cells)
     return grid
+
+
+def _card_lines(table: Table, width: int) -> Iterator[str]:
+    """Each arm's name goes above its figures, which leaves the whole width to the skills."""
+    room = max(1, width // CARD_COLUMN)
+    for start in range(0, len(table.columns), room):
+        part = slice(start, start + room)
+        headings = [textwrap.wrap(name, CARD_COLUMN - 2) for name in table.columns[part]]
+        yield from map(_aligned, zip_longest(*headings, fillvalue=""))
+        yield "─" * CARD_COLUMN * len(headings)
+        for row in table.rows:
+            yield " on ".join(filter(None, row.labels))
+            yield _aligned(cell.main if cell else "–" for cell in row.cells[part])
+            yield _aligned(cell.detail if cell else "" for cell in row.cells[part])
+        yield ""
+
+
+def _aligned(texts: Iterable[str]) -> str:
+    return "".join(f" {text}".rjust(CARD_COLUMN) for text in texts)
