@@ -240,7 +240,7 @@ class TaskConfig(Wording):
         until = self.generation_kwargs.until
         # Where code scores, it runs the filters too, and a sample holds only their names.
         pipelines = [
-            Pipeline(name=own.name, filter=[] if self.scoring_functions else own.filter)
+            Pipeline.model_validate(dict(own) | ({"filter": []} if self.scoring_functions else {}))
             for own in self.filter_list
         ]
         exact = [m for m in self.metrics if m.metric == "exact_match" and not self.process_results]

@@ -92,6 +92,10 @@ def _executed(path: Path, source: bytes) -> ModuleType:
     return module
 
 
+def self_trust(path: Path) -> InputError:
+    return InputError(f"{path}: a file cannot set {TRUST}. Remove it, and {HOW_TO_TRUST}.")
+
+
 def functions_in(value: object) -> Iterator[Function]:
     if isinstance(value, Function):
         yield value

@@ -11,7 +11,7 @@ from typing import Any
 from timeanchor.errors import InputError, whole_number
 from timeanchor.files.text import read_text
 from timeanchor.files.yaml_file import LARGEST_YAML, YAML_SUFFIXES
-from timeanchor.lm_eval.functions import HOW_TO_TRUST, TRUST, functions_in
+from timeanchor.lm_eval.functions import TRUST, functions_in, self_trust
 from timeanchor.lm_eval.task_file import is_group, read_settings
 
 MOST_FILES = 20_000
@@ -156,7 +156,10 @@ class _Reader:
         for folder in (path.parent, self.path.parent):
             if folder not in self.folders:
                 self.folders[folder] = _Folder(folder)
-            if files := self.folders[folder].files(name):
+            known = self.folders[folder]
+            if files := known.files(name):
+                for unread in known.unread if name not in known.named else ():
+                    self.notes[f"{unread} cannot be read, so it is in no tag."] = None
                 return files
         return []
 
@@ -170,7 +173,7 @@ class _Reader:
             if key not in (*LABELS, *AGGREGATION) and value is not None
         }
         if TRUST in args:
-            raise InputError(f"{path}: a file cannot set {TRUST}. Remove it, and {HOW_TO_TRUST}.")
+            raise self_trust(path)
         if {"dataset_path", "doc_to_text"} & args.keys() or any(functions_in(args)):
             raise InputError(
                 f"{path}: a group cannot define a task, or name a function. "

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from timeanchor.errors import InputError
 from timeanchor.files.yaml_file import read_yaml
 from timeanchor.lm_eval.config import Metadata, TaskConfig
-from timeanchor.lm_eval.functions import HOW_TO_TRUST, TRUST, Function
+from timeanchor.lm_eval.functions import TRUST, Function, self_trust
 
 MOST_FILES = 50
 MOST_FAULTS = 6
@@ -44,7 +44,7 @@ def read_task_file(path: Path, trust_code: bool = False) -> TaskFile:
             "file of its own, and write tag for the groups that it is in."
         )
     if TRUST in given:
-        raise InputError(f"{path}: a file cannot set {TRUST}. Remove it, and {HOW_TO_TRUST}.")
+        raise self_trust(path)
     # A key set to null is as good as absent: that is how a file takes back an included one.
     kept = {k: v for k, v in given.items() if v is not None and k not in WITHOUT_EFFECT}
     try:

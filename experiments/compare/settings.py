@@ -21,6 +21,7 @@ from timeanchor.errors import InputError, faults
 from timeanchor.experiments.compare.spending import Budget, Price
 from timeanchor.files.text import read_text
 from timeanchor.files.yaml_file import YAML_SUFFIXES, parse_yaml, read_yaml
+from timeanchor.lm_eval.functions import TRUST, self_trust
 from timeanchor.flags import check_pairs
 from timeanchor.runtime.settings import check_settings
 
@@ -125,6 +126,9 @@ def read_comparison(targets: str | Sequence[str], flags: dict[str, Any]) -> Comp
     except ValidationError as error:
         raise InputError(f"{f'{path}: ' * from_file}{faults(error)}.") from None
     arms = comparison.arms
+    trusted = flags.get("task_args", {}).get(TRUST, False)
+    if any(own.task_args.get(TRUST, trusted) is not trusted for own in (comparison, *arms)):
+        raise self_trust(path)
     if "models" in flags and arms and all(arm.model for arm in arms) and not comparison.solvers:
         raise InputError(
             f"Every arm in {path} names its model, so --model has no use. "

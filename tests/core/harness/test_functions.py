@@ -87,7 +87,10 @@ def test_a_metric_that_is_passed_over_needs_no_trust():
         ({"doc_to_text": "!function utils.absent"}, "names no function"),
         ({"doc_to_text": "!function no_such_module.f"}, "cannot be imported"),
         ({"doc_to_text": "!function utils.results"}, "on row 1 .* raised TypeError"),
-        ({"custom_dataset": "!function utils.examples"}, "gives no split 'test'"),
+        (
+            {"custom_dataset": "!function utils.examples", "dataset_kwargs": None},
+            "gives no split 'test'",
+        ),
         (RESULTS | {"metric_list": [{"metric": "em"}]}, "gives no em"),
         (RESULTS | {"metric_list": [{"metric": "length"}]}, "needs one from 0 to 1"),
     ],
@@ -105,6 +108,15 @@ def test_the_source_is_in_the_digest(settings):
         return yaml_task(str(path), trust_code=True).dataset[0].metadata["digest"]
 
     assert digest(CODE, "a") == digest(CODE, "b") != digest(f"{CODE}\nLIMIT = 2", "a")
+
+
+def test_a_function_may_give_the_data():
+    code = "def load(year, **_): return {'test': [{'q': f'After {year}?', 'name': year + 1}]}"
+    path = write_coded_task(
+        code, custom_dataset="!function utils.load", dataset_path=None, dataset_kwargs={"year": 7}
+    )
+    (item,) = build_items(path, trust_code=True).items
+    assert (item.context, item.answers) == ("Q: After 7?\nA:", ["8"])
 
 
 def test_a_random_function_gives_the_same_prompts_in_every_run():
