@@ -97,7 +97,9 @@ def parse_yaml(text: str, source: str, function: Reference | None = None) -> Any
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = f", line {mark.line + 1}" if mark and "\n" in text else ""
-        raise InputError(f"{source}{line}: {error.problem}.") from None
+        # It comes with text pasted from a web page, and cannot be seen.
+        hint = " Replace each no-break space with a plain one." * ("\xa0" in text)
+        raise InputError(f"{source}{line}: {error.problem}.{hint}") from None
     except RecursionError:
         raise InputError(f"{source}: {TOO_DEEP}.") from None
     # PyYAML lets Python's own errors through for values such as 2020-13-01 and `!!bool x`.

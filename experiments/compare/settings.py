@@ -21,8 +21,8 @@ from timeanchor.errors import InputError, faults
 from timeanchor.experiments.compare.spending import Budget, Price
 from timeanchor.files.text import read_text
 from timeanchor.files.yaml_file import YAML_SUFFIXES, parse_yaml, read_yaml
-from timeanchor.lm_eval.functions import TRUST, self_trust
 from timeanchor.flags import check_pairs
+from timeanchor.lm_eval.functions import TRUST, self_trust
 from timeanchor.runtime.settings import check_settings
 
 PAPERS = Path(__file__).with_name("papers")

@@ -43,6 +43,7 @@ def test_names_paths_tags_and_inner_groups_are_flattened():
     ("text", "said"),
     [
         ("task: [loop]", "holds itself"),
+        ("num_fewshot:\xa01\ntask: [mine]", "no-break space"),
         ("task: []", "its members as a list"),
         ("task: [{num_fewshot: 1}]", "names no task"),
         ("task: [mine]\ntrust_code: true", "cannot set trust_code"),
