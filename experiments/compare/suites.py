@@ -1,0 +1,78 @@
+"""The tasks of a comparison, from the names of tasks, of suites and of lm-eval group files."""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from timeanchor.errors import InputError
+from timeanchor.experiments.compare.loading import parameters_of
+from timeanchor.experiments.report.arms import spelled
+from timeanchor.files.yaml_file import YAML_SUFFIXES
+from timeanchor.lm_eval.group import read_group
+from timeanchor.runtime.benchmarks import all_benchmarks
+from timeanchor.seeding import digest
+
+TEMPORAL = "temporal"
+
+
+class SuiteTask(NamedTuple):
+    name: str
+    args: dict[str, Any]
+    """What its group file sets."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({spelled(self.args)})" if self.args else self.name
+
+    def taken(self, args: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of `args` that the task has a parameter for."""
+        known = parameters_of(self.name) if args else None
+        return {name: value for name, value in args.items() if known is None or name in known}
+
+
+class Suite(NamedTuple):
+    tasks: list[SuiteTask]
+    notes: list[str]
+
+
+def temporal_tasks() -> list[str]:
+    """A plugin's benchmarks stay out, so that the suite is the same wherever it is run."""
+    return sorted(name for name, own in all_benchmarks().items() if own.skill and "/" not in name)
+
+
+def suite_of(names: Sequence[str]) -> Suite:
+    """Each task once, however many of the suites hold it."""
+    wanted, notes = [], []
+    for name in names:
+        if _is_yaml(name) and (group := read_group(Path(name).expanduser())):
+            wanted += [SuiteTask(_short(own.task), own.args) for own in group.members]
+            notes += [f"{name}: {note}" for note in group.notes]
+        else:
+            wanted.append(SuiteTask(name, {}))
+    tasks: dict[str, SuiteTask] = {}
+    for given, args in wanted:
+        for name in temporal_tasks() if given == TEMPORAL else [given]:
+            source = Path(name).expanduser().resolve() if _is_yaml(name) else name
+            key = digest(str(source).removeprefix("timeanchor/"), args)
+            tasks.setdefault(key, SuiteTask(name, args))
+    return Suite(list(tasks.values()), notes)
+
+
+def check_task_args(tasks: Sequence[SuiteTask], names: Collection[str]) -> None:
+    for name in names:
+        if not any(task.taken({name: None}) for task in tasks):
+            valid = sorted({own for task in tasks for own in parameters_of(task.name) or ()})
+            raise InputError(
+                f"None of these tasks has a parameter {name!r}. Check -T. "
+                f"They have: {', '.join(valid) or 'none'}."
+            )
+
+
+def _short(name: str) -> str:
+    """A group gives whole paths, which would fill the screen and be published with the report."""
+    is_near = _is_yaml(name) and Path(name).is_relative_to(Path.cwd())
+    return str(Path(name).relative_to(Path.cwd())) if is_near else name
+
+
+def _is_yaml(name: str) -> bool:
+    return name.lower().endswith(YAML_SUFFIXES)
