@@ -13,12 +13,51 @@ tasks:
     task_path: tasks/unseentimeqa.py
     dataset_samples: 5400
     comment: The two hard levels of the official release by Uddin et al. (2025).
+  - name: bbh_dates
+    task_path: tasks/bbh_dates.py
+    dataset_samples: 250
+    comment: BIG-Bench Hard's date_understanding. Version 1-A.
+  - name: bbh_sequences
+    task_path: tasks/bbh_sequences.py
+    dataset_samples: 250
+    comment: BIG-Bench Hard's temporal_sequences. Version 1-A.
+  - name: bbeh_meetings
+    task_path: tasks/bbeh_meetings.py
+    dataset_samples: 200
+    comment: BIG-Bench Extra Hard's temporal_sequence. Version 1-A.
+  - name: bbeh_arithmetic
+    task_path: tasks/bbeh_arithmetic.py
+    dataset_samples: 200
+    comment: BIG-Bench Extra Hard's time_arithmetic. Version 1-A.
+  - name: tempreason
+    task_path: tasks/tempreason.py
+    dataset_samples: 1500
+    comment: TimeBench's sample of TempReason, at three levels. Version 1-A.
+  - name: timeqa
+    task_path: tasks/timeqa.py
+    dataset_samples: 1000
+    comment: TimeBench's sample of TimeQA, easy and hard. Version 1-A.
 external_assets:
   - type: direct_url
     source: https://raw.githubusercontent.com/nurakib/UnSeenTimeQA/da876732920ac1a09b25fcffbc67cf487900e8b7
     fetch_method: urllib
     state: pinned
     comment: UnSeenTimeQA's data, under the MIT licence. Each file is checked against its SHA-256.
+  - type: direct_url
+    source: https://raw.githubusercontent.com/suzgunmirac/BIG-Bench-Hard/9ee07bd481feebf959a6b59d61ea57bdcf30964d
+    fetch_method: urllib
+    state: pinned
+    comment: BBH's data, under the MIT licence.
+  - type: direct_url
+    source: https://raw.githubusercontent.com/google-deepmind/bbeh/80d12ca916b7158f22293fcf3144f4d3d854d4be
+    fetch_method: urllib
+    state: pinned
+    comment: BBEH's data, under CC BY 4.0.
+  - type: direct_url
+    source: https://raw.githubusercontent.com/zchuz/TimeBench/e7fd6722fd0b3814dc595912749223d45e42fab9
+    fetch_method: urllib
+    state: pinned
+    comment: TimeBench's data, under the MIT licence. TimeQA is BSD-3, and TempReason's own licence is unconfirmed.
 metadata:
   sandbox: [solver]
   requires:

@@ -119,6 +119,25 @@ class TextProblem(BaseProblem):
         return self.question
 
 
+class OptionsProblem(BaseProblem):
+    """A multiple-choice question with no evidence, laid out as BIG-Bench does."""
+
+    answer_format = f"{ANSWER_LINE}the letter of one option, in its round brackets."
+    is_invented = False
+
+    options: dict[str, str]
+
+    def describe(self) -> str:
+        listed = (f"({letter}) {text}" for letter, text in self.options.items())
+        return "\n".join([self.question, "Options:", *listed])
+
+    def context(self) -> list[str]:
+        return []
+
+    def without_context(self) -> str:
+        return self.describe()
+
+
 class Example(NamedTuple):
     problem: BaseProblem
     answer: str

@@ -88,14 +88,15 @@ def benchmark(
 
     Args:
         groups: Keys of the samples' metadata. A report gives accuracy for each value of each.
-        **fields: Those of `Benchmark`. `guess` is added to the references.
+        **fields: Those of `Benchmark`. `guess` is added to the references, unless it is None.
     """
     by_group = [
         Breakdown(key=f"by_{key}", title=f"Accuracy by {key}", across=Group(key)) for key in groups
     ]
     fields["tables"] = [*by_group, *fields.get("tables", ())]
-    fields["references"] = dict(fields.get("references", {}))
-    fields["references"].setdefault("guess", GUESS)
+    references = dict(fields.get("references", {}))
+    references.setdefault("guess", GUESS)
+    fields["references"] = {name: own for name, own in references.items() if own}
 
     def declare(factory: Callable[P, Task]) -> Callable[P, Task]:
         name = declared_name(factory)

@@ -1,11 +1,27 @@
 """The benchmarks, as Inspect tasks."""
 
 from timeanchor.plugins import import_all
+from timeanchor.tasks.bbeh_arithmetic import bbeh_arithmetic
+from timeanchor.tasks.bbeh_meetings import bbeh_meetings
+from timeanchor.tasks.bbh_dates import bbh_dates
+from timeanchor.tasks.bbh_sequences import bbh_sequences
+from timeanchor.tasks.tempreason import tempreason
 from timeanchor.tasks.timeconfqa import timeconfqa
+from timeanchor.tasks.timeqa import timeqa
 from timeanchor.tasks.unseentimeqa import unseentimeqa
 from timeanchor.tasks.yaml_task import yaml_task
 
-__all__ = ["timeconfqa", "unseentimeqa", "yaml_task"]
+__all__ = [
+    "bbeh_arithmetic",
+    "bbeh_meetings",
+    "bbh_dates",
+    "bbh_sequences",
+    "tempreason",
+    "timeconfqa",
+    "timeqa",
+    "unseentimeqa",
+    "yaml_task",
+]
 
 # The imports above are for type checkers. A new file declares itself without them.
 import_all(__name__)

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import track
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
-from timeanchor.errors import InputError
+from timeanchor.errors import InputError, file_path
 from timeanchor.files.text import write_bytes
 
 RAW_FILES = "https://raw.githubusercontent.com"
@@ -46,15 +46,12 @@ class Upstream(NamedTuple):
 
     def files(self, *paths: str) -> list[Path]:
         """The checked files, from TIMEANCHOR_DATA_DIR, or else the cache, or else a download."""
-        copies, found, downloads = os.environ.get("TIMEANCHOR_DATA_DIR"), [], []
+        found, downloads = [], []
         for path in paths:
-            copy = Path(copies, self.name, path).expanduser() if copies else None
-            url = f"{RAW_FILES}/{self.repository}/{self.commit}/{path}"
-            if copy is None or not copy.is_file():
+            copy = self.local_copy(path)
+            if copy is None:
                 copy = cache_dir() / self.name / self.commit / path
-                downloads.append(Download(url, copy, self.digests[path]))
-            elif not has_digest(copy, self.digests[path]):
-                raise InputError(f"{copy} is not the pinned file. Replace it with {url}.")
+                downloads.append(Download(self._url(path), copy, self.digests[path]))
             found.append(copy)
         try:
             fetch(downloads)
@@ -64,6 +61,19 @@ class Upstream(NamedTuple):
                 f"of that repository as {self.name}/."
             ) from error
         return found
+
+    def local_copy(self, path: str) -> Path | None:
+        """The checked file, if TIMEANCHOR_DATA_DIR has it."""
+        copies = os.environ.get("TIMEANCHOR_DATA_DIR")
+        copy = file_path("TIMEANCHOR_DATA_DIR", copies) / self.name / path if copies else None
+        if copy is None or not copy.is_file():
+            return None
+        if not has_digest(copy, self.digests[path]):
+            raise InputError(f"{copy} is not the pinned file. Replace it with {self._url(path)}.")
+        return copy
+
+    def _url(self, path: str) -> str:
+        return f"{RAW_FILES}/{self.repository}/{self.commit}/{path}"
 
 
 def cache_dir() -> Path:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from timeanchor.datasets.unseentimeqa.generate import generate
 from timeanchor.datasets.unseentimeqa.item import GENERATED_SPLIT, PlanItem
 from timeanchor.datasets.unseentimeqa.item_file import read_items
-from timeanchor.datasets.unseentimeqa.official import SPLITS, download_files, file_names, find_files
+from timeanchor.datasets.unseentimeqa.official import SPLITS, find_files, official_files
 from timeanchor.errors import InputError, file_path, one_of, some_of, whole_number
 from timeanchor.scheduling.logistics.plans import FEWEST_EVENTS, MOST_EVENTS
 from timeanchor.scheduling.logistics.rules import (
@@ -92,8 +92,8 @@ def _stored(
     seed: int,
 ) -> ItemSet:
     if source == "official":
-        paths = download_files(file_names(levels, types, splits or SPLITS))
-        return ItemSet(_interleaved(read_items(*paths), seed), [])
+        paths, notes = official_files(levels, types, splits)
+        return ItemSet(_interleaved(read_items(*paths), seed), notes)
     path = file_path("source", source)
     if path.is_dir():
         paths, notes = find_files(path, levels, types, splits)

@@ -1,0 +1,1 @@
+"""Other people's benchmarks: their items, and their own rules for marking an answer."""

@@ -1,0 +1,43 @@
+"""The scorers of BBH, BBEH, TempReason and TimeQA."""
+
+from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+from inspect_ai.solver import TaskState
+
+from timeanchor.datasets.public.marking import Marks, mark
+from timeanchor.runtime.benchmarks import benchmark_of
+from timeanchor.runtime.outputs import final_reply
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.scorers.health import HEALTH, diagnose
+from timeanchor.scorers.metrics import sample_counts
+
+
+@with_short_name(scorer(metrics={"*": [mean(), stderr(cluster="state")]}))
+def public_outcome() -> Scorer:
+    """Score the declared answer by our reading and by the benchmark's own rule."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        marks = _mark(state, target)
+        value: dict[str, float] = {"accuracy": int(marks.right), "official": int(marks.official)}
+        if marks.f1 is not None:
+            value["f1"] = marks.f1
+        value["unparsed"] = int(marks.answer is None)
+        return Score(value=value, answer=marks.answer)
+
+    return score
+
+
+@with_short_name(scorer(metrics=[sample_counts(HEALTH)]))
+def public_diagnosis() -> Scorer:
+    """Flag what a reader must know before trusting the outcome."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        result = diagnose(state, _mark(state, target).lenient, stages={}, failed=None, traced=False)
+        chances = benchmark_of(state.metadata).expected_scores(state.metadata, target.target)
+        result.metadata = {"references": chances}
+        return result
+
+    return score
+
+
+def _mark(state: TaskState, target: Target) -> Marks:
+    return mark(final_reply(state.output), state.metadata, target.target)
