@@ -1,6 +1,7 @@
 """What the tasks of BBH, BBEH, TempReason and TimeQA share."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from inspect_ai import Task
 from inspect_ai.dataset import Sample
@@ -16,13 +17,13 @@ from timeanchor.scorers.public import public_diagnosis, public_outcome
 from timeanchor.tasks.common import make_task
 
 BEST_CONSTANT = Reference("floor", lambda metadata: [metadata["best_constant"]])
-MULTIPLE_CHOICE = {
+MULTIPLE_CHOICE: dict[str, Any] = {
     "problem": OptionsProblem,
     "references": {"best_constant": BEST_CONSTANT},
     "selecting": ("seed",),
     "export": CHOICES,
 }
-FREE_TEXT = {
+FREE_TEXT: dict[str, Any] = {
     "problem": TextProblem,
     "references": {"best_constant": BEST_CONSTANT, "guess": None},
     "selecting": ("seed",),

@@ -146,7 +146,7 @@ def raster(tools: bool = True, prompts: str | None = None) -> Solver:
         problem = problem_of(state, BaseProblem)
         agents = Agents(problem, texts, tools)
         asked = {"question": problem.without_context(), "format": problem.answer_format}
-        label = (await agents.assess()).label
+        label = (await agents.assess()).label if context_lines(problem) else None
         graph = await agents.build() if label in ("usable", "altered") else []
         if not graph:
             return await conclude(state, "Closed-book answerer", texts("closed_book", **asked))

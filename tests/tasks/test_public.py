@@ -9,11 +9,11 @@ import anyio
 import inspect_ai
 import pytest
 from click.testing import CliRunner
-from inspect_ai.model import ModelOutput, get_model
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from inspect_ai.scorer import Target
 from inspect_ai.solver import TaskState
 
-from support.helpers import ROOT, reference_data
+from support.helpers import ROOT, calls, reference_data
 from timeanchor import InputError, solvers, tasks
 from timeanchor.cli.main import main
 from timeanchor.datasets.public.marking import mark
@@ -55,6 +55,12 @@ def data(monkeypatch):
 @cache
 def samples(name):
     return list(getattr(tasks, name)().dataset)
+
+
+def replying(text):
+    reply = ModelOutput.from_content("mockllm/model", text)
+    reply.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
+    return get_model("mockllm/model", custom_outputs=lambda *asked: reply)
 
 
 def gold(sample):
@@ -196,9 +202,7 @@ def test_solvers_that_do_not_fit_are_refused(data):
 def test_a_run_and_its_report(data, tmp_path):
     ids = [f"date_understanding-{index}" for index in (0, 2, 73)]
     label = next(s.target for s in samples("bbh_dates") if s.id == ids[0])
-    reply = ModelOutput.from_content("mockllm/model", f"ANSWER: ({label})")
-    reply.usage = inspect_ai.model.ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
-    model = get_model("mockllm/model", custom_outputs=[reply] * 3)
+    model = replying(f"ANSWER: ({label})")
     (log,) = inspect_ai.eval(tasks.bbh_dates(), model, solver=solvers.few_shot(), sample_id=ids)
     assert log.status == "success", log.error
     assert "canary GUID" in log.eval.metadata["canary"]
@@ -210,6 +214,14 @@ def test_a_run_and_its_report(data, tmp_path):
     assert (kept["value"], kept["n"]) == (1, 1)
     assert ["best_constant", "floor"] in [row["labels"] for row in tables["references"]]
     assert "not measured here" in report["papers"][0]["note"]
+
+
+def test_raster_answers_at_once_where_there_is_no_passage(data):
+    model = replying("ANSWER: unanswerable")
+    task = tasks.bbeh_arithmetic()
+    (log,) = inspect_ai.eval(task, model, solver=solvers.raster(), sample_id="time_arithmetic-1")
+    (sample,) = log.samples
+    assert sample.scores["public_outcome"].value["accuracy"] == calls(sample) == 1
 
 
 def test_an_export_keeps_the_canary(data, tmp_path):
