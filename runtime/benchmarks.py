@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from os.path import normpath
 from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec
 
@@ -104,7 +105,7 @@ def benchmark(
         @functools.wraps(factory)
         def make(*args: P.args, **kwargs: P.kwargs) -> Task:
             # For `inspect eval FILE`, Inspect moves into the file's folder to make the task.
-            moved = Path(factory.__module__).parent == Path.cwd()
+            moved = Path(normpath(factory.__module__)).parent == Path.cwd()
             with also_relative_to(STARTED_IN if moved else None):
                 check_command_line(factory)
                 task = factory(*args, **kwargs)

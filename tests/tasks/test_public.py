@@ -1,6 +1,7 @@
 """BBH, BBEH, TempReason and TimeQA, on the upstream files."""
 
 import json
+import os
 import re
 from collections import Counter
 from functools import cache
@@ -222,6 +223,17 @@ def test_raster_answers_at_once_where_there_is_no_passage(data):
     (log,) = inspect_ai.eval(task, model, solver=solvers.raster(), sample_id="time_arithmetic-1")
     (sample,) = log.samples
     assert sample.scores["public_outcome"].value["accuracy"] == calls(sample) == 1
+
+
+def test_a_relative_data_folder_serves_a_task_given_as_a_file(data, monkeypatch, tmp_path):
+    (tmp_path / "copies").symlink_to(data)
+    monkeypatch.setenv("TIMEANCHOR_DATA_DIR", "copies")
+    monkeypatch.setattr("timeanchor.runtime.benchmarks.STARTED_IN", tmp_path)
+    # Loading the file declares the task again, so the installed one is put back afterwards.
+    monkeypatch.setitem(all_benchmarks(), "timeqa", all_benchmarks()["timeqa"])
+    path = os.path.relpath(ROOT / "tasks" / "timeqa.py")
+    (log,) = inspect_ai.eval(path, replying("ANSWER: x"), solver=solvers.few_shot(), limit=1)
+    assert log.status == "success", log.error
 
 
 def test_an_export_keeps_the_canary(data, tmp_path):
