@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from os.path import normpath
 from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec
 
@@ -91,14 +92,15 @@ def benchmark(
 
     Args:
         groups: Keys of the samples' metadata. A report gives accuracy for each value of each.
-        **fields: Those of `Benchmark`. `guess` is added to the references.
+        **fields: Those of `Benchmark`. `guess` is added to the references, unless it is None.
     """
     by_group = [
         Breakdown(key=f"by_{key}", title=f"Accuracy by {key}", across=Group(key)) for key in groups
     ]
     fields["tables"] = [*by_group, *fields.get("tables", ())]
-    fields["references"] = dict(fields.get("references", {}))
-    fields["references"].setdefault("guess", GUESS)
+    references = dict(fields.get("references", {}))
+    references.setdefault("guess", GUESS)
+    fields["references"] = {name: own for name, own in references.items() if own}
 
     def declare(factory: Callable[P, Task]) -> Callable[P, Task]:
         name = declared_name(factory)
@@ -106,7 +108,7 @@ def benchmark(
         @functools.wraps(factory)
         def make(*args: P.args, **kwargs: P.kwargs) -> Task:
             # For `inspect eval FILE`, Inspect moves into the file's folder to make the task.
-            moved = Path(factory.__module__).parent == Path.cwd()
+            moved = Path(normpath(factory.__module__)).parent == Path.cwd()
             with also_relative_to(STARTED_IN if moved else None):
                 check_command_line(factory)
                 task = factory(*args, **kwargs)
