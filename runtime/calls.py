@@ -15,7 +15,7 @@ from inspect_ai.model import (
     ModelOutput,
 )
 from inspect_ai.solver import TaskState
-from inspect_ai.tool import ToolInfo
+from inspect_ai.tool import ToolChoice, ToolInfo
 from inspect_ai.util import LimitExceededError, sample_limits, store_as, warn_once
 from tenacity import RetryError
 
@@ -41,6 +41,7 @@ async def send(
     messages: str | Sequence[ChatMessage],
     tool: ToolInfo | None = None,
     config: GenerateConfig | None = None,
+    choice: ToolChoice = "any",
 ) -> ModelOutput:
     """Call a model, inside an evaluation or outside one.
 
@@ -57,7 +58,7 @@ async def send(
             messages if isinstance(messages, str) else list(messages),
             tools=[tool] if tool else [],
             # With one tool on offer, "any" forces it, and more servers accept that than a name.
-            tool_choice="any" if tool else None,
+            tool_choice=choice if tool else None,
             config=config,
         )
     except RetryError as error:
@@ -73,28 +74,30 @@ async def call_model(
     tool: ToolInfo | None = None,
     role: str | None = None,
     one_off: bool = False,
+    choice: ToolChoice = "any",
 ) -> ModelOutput:
     """Call a model for the current sample, and note any mishap in its trace.
 
     Args:
         messages: The conversation.
-        tool: A tool that the model must call.
+        tool: A tool to offer.
         role: The model role to use. One that is not set falls back to the model under test.
         one_off: Whether the call serves all samples. It is traced apart, and a block ends none.
+        choice: Whether the model must call the tool ("any"), may ("auto") or may not ("none").
     """
     model, started = model_for(role), time.monotonic()
     trace = store_as(CallTrace, instance=SYNTHESIS if one_off else None)
     _stop_if_blocked(store_as(CallTrace))
     _check_room()
     try:
-        output = await send(model, messages, tool, _cache_setting(model, messages))
+        output = await send(model, messages, tool, _cache_setting(model, messages), choice)
     except anyio.get_cancelled_exc_class():
         with anyio.CancelScope(shield=True):
             await _check_lateness(model, started)
         raise
     if not output.choices:
         # Only Inspect's cache can give this, if the failure was stored without our checks.
-        output = await send(model, messages, tool, GenerateConfig(cache=False))
+        output = await send(model, messages, tool, GenerateConfig(cache=False), choice)
     if output.stop_reason == "content_filter":
         trace.blocked = output.error or output.completion[:400] or "content_filter"
         warn_once(logger, f"{model} blocked a request. The summary counts the samples as blocked.")

@@ -8,6 +8,7 @@ from timeanchor.solvers.baselines.micro_act import micro_act
 from timeanchor.solvers.baselines.raster import raster
 from timeanchor.solvers.baselines.reagent import reagent
 from timeanchor.solvers.baselines.self_ask import self_ask
+from timeanchor.solvers.baselines.with_python import with_python
 from timeanchor.solvers.m_trace.solver import mtrace
 from timeanchor.solvers.m_trace_fast.solver import mtrace_fast
 from timeanchor.solvers.ns_mater.solver import nsmater
@@ -35,6 +36,7 @@ __all__ = [
     "reagent",
     "self_ask",
     "trust_evidence",
+    "with_python",
 ]
 
 # The imports above are for type checkers. A new file declares itself without them.
