@@ -16,7 +16,7 @@ from timeanchor.tasks.common import make_task
 
 REFERENCES = {
     "oracle": Reference("ceiling", lambda m: [m["current"]]),
-    "constant": Reference("floor", lambda m: [m["commonest"]]),
+    "best_constant": Reference("floor", lambda m: [m["commonest"]]),
     "guess": Reference("knows the holders, ignores time", lambda m: [m["current"], *m["earlier"]]),
 }
 SOUND = Breakdown(
@@ -61,7 +61,9 @@ def dyknow(category: str | list[str] | None = None, n: int | None = None, seed: 
         seed: Decides the order.
     """
     samples = (
-        Sample(item.problem.render(), id=item.id, target=item.fact.current, metadata=item.metadata())
+        Sample(
+            item.problem.render(), id=item.id, target=item.fact.current, metadata=item.metadata()
+        )
         for item in build_items(category, n, seed)
     )
     return make_task(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
 
 from timeanchor.names import tidy, words
@@ -41,6 +42,7 @@ class _Word(NamedTuple):
     """Whether it may go on with the name that the word before is part of."""
 
 
+@lru_cache(maxsize=4096)
 def parse_name(written: str, is_team: bool) -> Name:
     if is_team:
         name = tidy(TEAM_WORDS.sub(" ", written)) or written
@@ -60,11 +62,12 @@ def named_first(text: str, names: Sequence[Name]) -> list[Name]:
     Each is sought whole, then in short, then by its last word. Upstream has a parser choose
     that word.
     """
-    starts = []
+    starts, lower = [], text.lower()
     for name in names:
         parts = name.short.split()
         last = name.short if _numeral(name.words, 0) and name.is_regnal else parts[-1]
-        forms = (re.escape(form) for form in (name.written, name.short, last))
+        present = (form for form in (name.written, name.short, last) if form.lower() in lower)
+        forms = map(re.escape, present)
         found = (re.search(rf"(?<!\w){form}(?!\w)", text, re.I) for form in forms)
         starts.append(next((match.start() for match in found if match), len(text)))
     first = min(starts)

@@ -223,7 +223,7 @@ class Agents:
 
 def windows(count: int) -> Iterator[range]:
     """Overlapping runs of the line numbers from 1 to `count`."""
-    for first in range(1, max(count - OVERLAP, 1) + 1, WINDOW - OVERLAP):
+    for first in range(1, max(count - OVERLAP, min(count, 1)) + 1, WINDOW - OVERLAP):
         yield range(first, min(first + WINDOW, count + 1))
 
 

@@ -27,7 +27,8 @@ MOST_PROGRAMS_IN_A_TURN = 4
 LONGEST_OUTPUT = 4000
 FENCE = "```"
 TOOL = ToolInfo(
-    name="python",
+    # OpenAI reserves the name "python".
+    name="run_python",
     description="Run a Python program, and get back what it prints.",
     parameters=ToolParams(
         properties={"code": ToolParam(type="string", description="The whole program.")},
@@ -41,7 +42,7 @@ program starts afresh, with no files and no network, and you see only what it pr
 
 {problem}"""
 BY_TOOL = """\
-Call the python tool. If you have no such tool, end your reply with the program in a ```python \
+Call the run_python tool. If you have no such tool, end your reply with the program in a ```python \
 block, and wait for its output."""
 BY_TEXT = "End your reply with the program in a ```python block, and wait for its output."
 OUTPUT = "The result of your program:\n{output}"
