@@ -38,7 +38,7 @@ def without_waste():
 def isolated(monkeypatch, tmp_path):
     """Keep the developer's own models, keys and logs out of every test."""
     for name in list(os.environ):
-        if name.startswith(("INSPECT_", "OPENAI_", "ANTHROPIC_")):
+        if name.startswith(("INSPECT_", "OPENAI_", "ANTHROPIC_", "TIMEANCHOR_DATA_DIR")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path / "logs"))
     monkeypatch.setenv("INSPECT_DISPLAY", "none")
