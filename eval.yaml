@@ -37,6 +37,10 @@ tasks:
     task_path: tasks/timeqa.py
     dataset_samples: 1000
     comment: TimeBench's sample of TimeQA, easy and hard. Version 1-A.
+  - name: dyknow
+    task_path: tasks/dyknow.py
+    dataset_samples: 520
+    comment: DyKnow's 130 facts in four wordings, as of December 2023. Version 1-A.
 external_assets:
   - type: direct_url
     source: https://raw.githubusercontent.com/nurakib/UnSeenTimeQA/da876732920ac1a09b25fcffbc67cf487900e8b7
@@ -58,6 +62,11 @@ external_assets:
     fetch_method: urllib
     state: pinned
     comment: TimeBench's data, under the MIT licence. TimeQA is BSD-3, and TempReason's own licence is unconfirmed.
+  - type: direct_url
+    source: https://raw.githubusercontent.com/sislab-unitn/DyKnow/1182dd89b981d32b41eecc473c9ebebc75366e69
+    fetch_method: urllib
+    state: pinned
+    comment: DyKnow's data, under the MIT licence.
 metadata:
   sandbox: [solver]
   requires:

@@ -30,7 +30,7 @@ PUBLISHED = Published(
     "The authors' verdicts on 520 replies to their undated prompt, counted by timeanchor",
     ["correct", "outdated", "irrelevant"],
     {
-        "gpt-4-1106-preview": [76.2, 16.3, 7.5],
+        "GPT-4 Turbo, November 2023": [76.2, 16.3, 7.5],
         "Meta-Llama-3-8B-Instruct": [62.5, 15.8, 21.7],
         "Mistral-7B-Instruct-v0.1": [48.3, 28.7, 23.1],
         "llama2-7b": [25.2, 27.5, 47.3],

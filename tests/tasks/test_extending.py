@@ -32,7 +32,8 @@ def blocks(name):
 def test_the_docs_show_the_examples_as_they_are():
     files = [PLUGIN / "pyproject.toml", *PLUGIN.glob("second_look/*.py")]
     assert blocks("extending.md") == sorted(file.read_text(encoding="utf-8") for file in files)
-    assert blocks("yaml-tasks.md") == [Path(EXAMPLE).read_text(encoding="utf-8")]
+    shown = [block for block in blocks("yaml-tasks.md") if not block.startswith("group:")]
+    assert shown == [Path(EXAMPLE).read_text(encoding="utf-8")]
 
 
 def test_every_public_name_is_documented():
