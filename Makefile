@@ -12,8 +12,9 @@ SOURCES := pyproject.toml constraints.txt \
 
 .PHONY: test test-model lint wheel-check benchmark demo
 
+# On two cores, a third worker fills the time that the others spend waiting.
 test: $(DEV)/installed
-	$(DEV)/bin/pytest -n auto --maxprocesses 4 --dist loadgroup
+	$(DEV)/bin/pytest -n 3 --dist loadgroup
 
 test-model: $(LOCAL)/installed
 	$(LOCAL)/bin/pytest -m real_model

@@ -63,6 +63,7 @@ def test_a_bad_file_is_judged_as_the_kind_that_it_is_nearest_to(tmp_path):
 
 def test_a_yaml_file_is_checked_as_a_task(tmp_path):
     (tmp_path / "task.yaml").write_text(
-        "task: mine\ndoc_to_text: !function utils.text\ndoc_to_target: a\ndataset_path: json\ntest_split: test\n"
+        "task: mine\ndoc_to_text: !function utils.text\ndoc_to_target: a\n"
+        "dataset_path: json\ntest_split: test\n"
     )
     assert "!function" in check("task.yaml", status=1)

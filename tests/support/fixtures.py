@@ -8,6 +8,7 @@ import inspect_ai
 import pytest
 from hypothesis import settings
 from rich.console import Console
+from rich.syntax import Syntax
 from tenacity import wait_none
 
 from support.helpers import AUTHORS_ITEM, write_json
@@ -26,6 +27,8 @@ def without_waste():
     with pytest.MonkeyPatch.context() as patch:
         # With its display off, Inspect still lays the summary out.
         patch.setattr(Console, "print", lambda own, *a, **k: own.quiet or draw(own, *a, **k))
+        # Inspect colours the source of every frame of every error that it logs.
+        patch.setattr(Syntax, "__rich_console__", lambda *args: iter(()))
         # Each new client reads every certificate, and loopback needs none.
         patch.setattr(ssl.SSLContext, "load_verify_locations", lambda *args, **kwargs: None)
         patch.setattr(

@@ -17,6 +17,8 @@ ON_LOOPBACK = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # Despite its name, this keeps Ray on 127.0.0.1 on every system.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    # By default its workers yield to every other test, and this one then takes minutes.
+    "RAY_worker_niceness": "0",
     "RAY_AUTH_MODE": "token",
     "RAY_AUTH_TOKEN": secrets.token_hex(32),
 }
