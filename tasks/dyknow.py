@@ -17,7 +17,11 @@ from timeanchor.tasks.common import make_task
 REFERENCES = {
     "oracle": Reference("ceiling", lambda m: [m["current"]]),
     "best_constant": Reference("floor", lambda m: [m["commonest"]]),
-    "guess": Reference("knows the holders, ignores time", lambda m: [m["current"], *m["earlier"]]),
+    "guess": Reference(
+        "knows the holders, ignores time",
+        lambda m: [m["current"], *m["earlier"]],
+        reads_answers=lambda m: True,
+    ),
 }
 SOUND = Breakdown(
     key="without_mislabelled",

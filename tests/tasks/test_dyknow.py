@@ -180,3 +180,5 @@ def test_each_solver_that_is_said_to_fit_is_scored_and_reported(data):
     floor = cells(section, "references")["best_constant floor"]["accuracy"]["value"]
     assert floor == (item.fact.current == item.commonest)
     assert len(cells(section, "without_mislabelled")) == len(names)
+    # The guess is among the true holders, so it must not pass for a floor.
+    assert declared.references["guess"].reads_answers(item.metadata())
