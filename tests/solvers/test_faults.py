@@ -71,6 +71,26 @@ def test_an_outage_is_retried_and_then_names_its_status_address_and_reason(
     assert not log.samples[0].scores
 
 
+def test_a_streamed_reply_ends_in_the_same_three_ways(run, server):
+    def streamed(finish):
+        deltas = [({"role": "assistant", "content": "ANSWER: A"}, None), ({}, finish)]
+        frame = {"id": "1", "object": "chat.completion.chunk", "created": 0, "model": "m"}
+        chunks = (
+            frame | {"choices": [{"index": 0, "delta": d, "finish_reason": f}]} for d, f in deltas
+        )
+        return Raw(
+            "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks) + "data: [DONE]\n\n"
+        )
+
+    def ending(finish, status="success"):
+        server.respond = lambda request: streamed(finish)
+        return run(direct(), LOCAL, status=status, model_args={"stream": True})
+
+    assert outcome(ending("stop").samples[0]) == "accuracy"
+    assert flags(ending("sensitive").samples[0]) == {"blocked"}
+    assert "finish_reason error" in ending("error", "error").error.message
+
+
 def test_a_dropped_connection_names_the_address_without_its_password(run, server):
     server.respond = lambda request: Raw(None)
     url = f"http://me:hunter2@127.0.0.1:{server.server_port}/v1"

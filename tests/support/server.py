@@ -178,8 +178,8 @@ class Handler(BaseHTTPRequestHandler):
         self.server.routes.add(route)
         try:
             need(route in ROUTES, f"no route {route}")
-            need(route == "messages" or not body.get("stream"), f"{route} does not stream here")
             status, reply = 200, ROUTES[route](body, partial(self.server.answer, body))
+            need(route == "messages" or not body.get("stream"), f"{route} does not stream here")
             reply |= {"id": uuid.uuid4().hex, "model": body["model"]}
         except Refusal as refusal:
             self.server.refusals.append(str(refusal))
@@ -190,7 +190,8 @@ class Handler(BaseHTTPRequestHandler):
         if reply is None:
             return
         if isinstance(reply, str):
-            kind, data = "text/html", reply.encode()
+            kind = "text/event-stream" if reply.startswith("data: ") else "text/html"
+            data = reply.encode()
         elif status == 200 and body.get("stream"):
             kind, data = "text/event-stream", message_events(reply).encode()
         else:
