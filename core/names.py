@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def tidy(text: str) -> str:
@@ -20,3 +20,9 @@ def words(text: str) -> list[str]:
 def tally(names: Iterable[str]) -> str:
     """How often each name occurs, commonest first."""
     return ", ".join(f"{count:,} {name}" for name, count in Counter(names).most_common())
+
+
+def token_f1(said: Sequence[str], wanted: Sequence[str]) -> float:
+    """How far two lists of tokens overlap, in any order. Two empty lists agree."""
+    shared = (Counter(said) & Counter(wanted)).total()
+    return 2 * shared / (len(said) + len(wanted)) if said or wanted else 1.0

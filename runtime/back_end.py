@@ -27,6 +27,8 @@ from timeanchor.runtime.faults import (
     Fault,
     Outage,
     ToolRefusal,
+    brief,
+    reason_in,
 )
 from timeanchor.runtime.internals import Send, current_item, intercept
 from timeanchor.runtime.outputs import mended
@@ -61,15 +63,8 @@ class Attempt(NamedTuple):
             return Fault.of(self.result)
         if self.call and self.call.error and self.result.stop_reason == "content_filter":
             # Inspect makes a reply of any 400 that says "blocked", even of a blocked account.
-            return Fault.of(_Rejected(self.call.response))
+            return Fault(400, brief(reason_in(self.call.response)))
         return None
-
-
-class _Rejected(Exception):
-    status_code = 400
-
-    def __init__(self, body: object) -> None:
-        self.body = body
 
 
 @dataclass

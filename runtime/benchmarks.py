@@ -15,6 +15,7 @@ from timeanchor.datasets.builder import Builder
 from timeanchor.datasets.timeconfqa.examples import conflict_examples
 from timeanchor.errors import InputError, also_relative_to
 from timeanchor.lm_eval.export import LETTERS, Export
+from timeanchor.lm_eval.item import ANSWER_KEY
 from timeanchor.problems import BaseProblem, ChoiceProblem, Example, Metadata, is_dont_know
 from timeanchor.runtime.command_line import check_command_line
 from timeanchor.runtime.layouts import Breakdown, Drawing, Group, Published
@@ -41,7 +42,7 @@ class Reference(NamedTuple):
 
 
 def _any_option(metadata: Metadata) -> list[str]:
-    options = (metadata.get("problem") or metadata["marking"])["options"]
+    options = (metadata.get("problem") or metadata[ANSWER_KEY])["options"]
     if not options:
         raise InputError("There is nothing to guess among, as the answers are free text.")
     return [letter for letter, text in options.items() if not is_dont_know(text)]

@@ -45,7 +45,7 @@ class Fault:
         # Google's client calls the status `code`.
         codes = (getattr(error, name, None) for name in ("status_code", "code"))
         status = next((code for code in codes if isinstance(code, int)), None)
-        reason = _said(getattr(error, "body", None)) or str(error) or type(error).__name__
+        reason = reason_in(getattr(error, "body", None)) or str(error) or type(error).__name__
         if status is None and error.__cause__:
             reason = f"{reason} {error.__cause__}"
         return cls(status, brief(reason))
@@ -86,12 +86,12 @@ def brief(text: object) -> str:
     return " ".join(MARKUP.sub(" ", str(text)[:20_000]).split())[:LONGEST_REASON]
 
 
-def _said(body: object) -> str:
+def reason_in(body: object) -> str:
     """The message in an error's body. A gateway puts its provider's under `metadata`."""
     if not isinstance(body, dict):
         return str(body or "")
     if isinstance(body.get("error"), dict):
-        return _said(body["error"])
+        return reason_in(body["error"])
     notes = [str(body[key]) for key in ("code", "metadata") if body.get(key)]
     message = str(body.get("message") or body.get("error") or body.get("detail") or body)
     return f"{message} ({'; '.join(notes)})" if notes else message

@@ -11,7 +11,7 @@ from timeanchor.scheduling.logistics.question import Question
 
 SYNTHESIS = "Program synthesis"
 """The span, and the `CallTrace` instance, of work that is done once for all samples."""
-READING = {"timeanchor_reading": 2}
+READING, READING_VERSION = "timeanchor_reading", 2
 """In a task's metadata: how replies are read, which a plugin's own version cannot say."""
 ESTIMATED = "usage_estimated"
 """Marks an output, and a `cost` score, whose tokens the back end did not report."""

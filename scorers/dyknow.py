@@ -1,14 +1,13 @@
 """DyKnow's scorers."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState
 
 from timeanchor.datasets.dyknow import CATEGORIES
-from timeanchor.names import words
+from timeanchor.names import token_f1, words
 from timeanchor.problems import Metadata, is_dont_know
 from timeanchor.replies.declaration import LONGEST_ANSWER, last_declaration, undecorated
 from timeanchor.replies.holders import Name, named, named_first, parse_name
@@ -56,7 +55,8 @@ def judge(reply: str, metadata: Metadata) -> Verdict:
     first = named_first(text, names)
     official = "correct" if first == names[:1] else "outdated" if first else "irrelevant"
     is_lenient = outcome != "unparsed" and (declared.form != "marker" or text != declared.text)
-    return Verdict(readable, outcome, official, _f1(text, metadata["current"]), is_lenient)
+    f1 = token_f1(words(text), words(metadata["current"]))
+    return Verdict(readable, outcome, official, f1, is_lenient)
 
 
 @with_short_name(scorer(metrics=METRICS))
@@ -108,8 +108,3 @@ def _opening_name(reply: str) -> str:
     """The first line, if it is all capitalised words: what follows then only explains it."""
     line = next((line for line in reply.splitlines() if words(line)), "")
     return "" if any(word[0].islower() for word in line.split()) else line
-
-
-def _f1(text: str, gold: str) -> float:
-    said, wanted = Counter(words(text)), Counter(words(gold))
-    return 2 * (said & wanted).total() / (said.total() + wanted.total())

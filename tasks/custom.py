@@ -13,7 +13,7 @@ from timeanchor.lm_eval.item import ANSWER_KEY, AnswerKey, TaskItem
 from timeanchor.lm_eval.matching import Matching
 from timeanchor.problems import ChoiceProblem
 from timeanchor.runtime.benchmarks import BENCHMARK
-from timeanchor.runtime.traces import READING
+from timeanchor.runtime.traces import READING, READING_VERSION
 from timeanchor.scorers.yaml_task import yaml_diagnosis, yaml_outcome
 from timeanchor.seeding import digest
 from timeanchor.solvers import cot
@@ -44,7 +44,7 @@ def custom_task(
         dataset=name,
         notes=notes,
         settings=settings,
-        metadata={**READING, **(metadata or {})},
+        metadata={READING: READING_VERSION, **(metadata or {})},
         solver=generate() if matching else cot(),
         display_name=name,
         version=version,

@@ -86,7 +86,7 @@ class DyKnowItem(NamedTuple):
 
 def build_items(category: object = None, n: int | None = None, seed: int = 0) -> list[DyKnowItem]:
     """In an order whose every prefix keeps the categories' shares, and repeats a fact last."""
-    chosen = list(CATEGORIES) if category is None else some_of("category", category, [*CATEGORIES])
+    chosen = some_of("category", category, [*CATEGORIES])
     most = None if n is None else whole_number("n", n, least=1)
     whole_number("seed", seed)
     facts = [fact for fact in load_facts() if fact.category in chosen]

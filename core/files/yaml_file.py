@@ -90,6 +90,10 @@ def _tagged(loader: _Loader, suffix: str, node: yaml.Node) -> object:
 _Loader.add_multi_constructor("!", _tagged)
 
 
+def is_yaml(name: str) -> bool:
+    return name.lower().endswith(YAML_SUFFIXES)
+
+
 def parse_yaml(text: str, source: str, function: Reference | None = None) -> Any:
     """The one value that `text` spells. `source` names it in an `InputError`."""
     try:

@@ -10,7 +10,7 @@ from typing import Any
 
 from timeanchor.errors import InputError, whole_number
 from timeanchor.files.text import read_text
-from timeanchor.files.yaml_file import LARGEST_YAML, YAML_SUFFIXES
+from timeanchor.files.yaml_file import LARGEST_YAML, is_yaml
 from timeanchor.lm_eval.functions import TRUST, functions_in, self_trust
 from timeanchor.lm_eval.task_file import is_group, read_settings
 
@@ -151,7 +151,7 @@ class _Reader:
             raise InputError(
                 f"{path}: {name} is code, which a group cannot run. Name it on the command line."
             )
-        if name.lower().endswith(YAML_SUFFIXES):
+        if is_yaml(name):
             return [(path.parent / os.path.expanduser(name)).resolve()]  # noqa: PTH111
         for folder in (path.parent, self.path.parent):
             if folder not in self.folders:
@@ -192,7 +192,7 @@ def _yaml_files(root: Path) -> list[Path]:
     found: list[Path] = []
     for folder, inner, names in os.walk(root):
         inner[:] = [name for name in inner if not name.startswith(".") and name != "site-packages"]
-        found += [Path(folder, name) for name in names if name.lower().endswith(YAML_SUFFIXES)]
+        found += [Path(folder, name) for name in names if is_yaml(name)]
         if len(found) > MOST_FILES:
             raise InputError(
                 f"{root} is past the limit of {MOST_FILES:,} YAML files. "

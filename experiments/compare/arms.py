@@ -19,7 +19,7 @@ from timeanchor.errors import InputError
 from timeanchor.experiments.compare.loading import load_task
 from timeanchor.experiments.compare.settings import ArmSettings, Comparison, split_solver
 from timeanchor.experiments.compare.suites import SuiteTask, check_task_args, suite_of
-from timeanchor.experiments.report.arms import spelled
+from timeanchor.experiments.report.arms import method_label
 from timeanchor.runtime.benchmarks import Benchmark, benchmark_of
 from timeanchor.runtime.default_model import NO_MODEL
 from timeanchor.runtime.methods import Method, all_methods, is_model_free, method_named
@@ -65,8 +65,7 @@ class Arm:
 
     @property
     def method_label(self) -> str:
-        args = spelled(dict(sorted(self.solver_args.items())))
-        return self.name or (f"{self.solver}({args})" if args else self.solver)
+        return method_label(self.name, self.solver, self.solver_args)
 
     @property
     def label(self) -> str:
@@ -101,7 +100,8 @@ class Arm:
     def read_inputs(self) -> str:
         """With this in its name, an arm whose files were edited never resumes on old samples."""
         task = self.load_task()
-        reading = [(task.metadata or {})[key] for key in READING if key in (task.metadata or {})]
+        about = task.metadata or {}
+        reading = [about[READING]] if READING in about else []
         return digest(task.name, task.version, self._read_files(), *reading)
 
     def earlier_inputs(self) -> list[str]:

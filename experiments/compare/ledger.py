@@ -29,7 +29,7 @@ from timeanchor.experiments.compare.spending import Usage
 from timeanchor.experiments.report.logs import numbers, read_sample
 from timeanchor.experiments.report.summaries import is_finished, read_summaries
 from timeanchor.files.text import write_bytes
-from timeanchor.files.yaml_file import YAML_SUFFIXES
+from timeanchor.files.yaml_file import is_yaml
 from timeanchor.runtime.back_end import BROKEN
 from timeanchor.runtime.traces import ESTIMATED
 
@@ -191,7 +191,7 @@ class Ledger:
         A group may reach the same file by another path. The arm's key shows that the items are
         the same, but Inspect would neither go on with such a log nor merge it.
         """
-        if not self.arm.task.lower().endswith(YAML_SUFFIXES):
+        if not is_yaml(self.arm.task):
             return
         log, now = read_eval_log(path, header_only=True), self.arm.task
         if log.status == "started" or log.eval.task_args.get("path") == now:

@@ -14,7 +14,7 @@ from inspect_ai.model import GenerateConfig, Model, get_model
 from inspect_ai.util import registry_create
 
 from timeanchor.errors import InputError, check_names
-from timeanchor.files.yaml_file import YAML_SUFFIXES
+from timeanchor.files.yaml_file import is_yaml
 from timeanchor.runtime.back_end import guard
 from timeanchor.runtime.benchmarks import all_benchmarks
 from timeanchor.runtime.internals import registered_task
@@ -27,10 +27,10 @@ def load_task(name: str, args: Mapping[str, Any]) -> Task:
 
 def parameters_of(name: str) -> list[str] | None:
     """The parameters that a user can give a task. None if it takes any."""
-    is_yaml, (file, _, function) = name.lower().endswith(YAML_SUFFIXES), name.partition("@")
+    file, _, function = name.partition("@")
     factory: Callable[..., object] | None
     if declared := all_benchmarks().get(
-        "yaml_task" if is_yaml else name.removeprefix("timeanchor/")
+        "yaml_task" if is_yaml(name) else name.removeprefix("timeanchor/")
     ):
         factory = declared.factory
     else:
@@ -40,7 +40,7 @@ def parameters_of(name: str) -> list[str] | None:
     parameters = inspect.signature(factory).parameters.values()
     if any(own.kind is own.VAR_KEYWORD for own in parameters):
         return None
-    return [own.name for own in parameters if not (is_yaml and own.name == "path")]
+    return [own.name for own in parameters if not (is_yaml(name) and own.name == "path")]
 
 
 def forget_tasks() -> None:
@@ -62,7 +62,7 @@ def load_model(choice: str | Mapping[str, Any], memoize: bool = True) -> Model:
 @cache
 def _built(name: str, written_args: str) -> Task:
     args, short = json.loads(written_args), name.removeprefix("timeanchor/")
-    if name.lower().endswith(YAML_SUFFIXES):
+    if is_yaml(name):
         short, args = "yaml_task", {"path": name, **args}
     file, _, function = name.partition("@")
     if file.endswith(".py"):

@@ -152,9 +152,7 @@ def read_pairs(flag: str, pairs: Sequence[str]) -> dict[str, Any]:
     check_pairs(flag, pairs)
     found = {}
     for pair in pairs:
-        name, equals, text = pair.partition("=")
-        if not equals:
-            raise InputError(f"{flag} {pair!r} cannot be read. Write it as name=value.")
+        name, _, text = pair.partition("=")
         found[name.strip().replace("-", "_")] = parse_yaml(text, f"The value of {flag} {name}")
     return found
 

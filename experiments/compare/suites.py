@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from timeanchor.errors import InputError
 from timeanchor.experiments.compare.loading import parameters_of
 from timeanchor.experiments.report.arms import spelled
-from timeanchor.files.yaml_file import YAML_SUFFIXES
+from timeanchor.files.yaml_file import is_yaml
 from timeanchor.lm_eval.group import read_group
 from timeanchor.runtime.benchmarks import all_benchmarks
 from timeanchor.seeding import digest
@@ -44,7 +44,7 @@ def suite_of(names: Sequence[str]) -> Suite:
     """Each task once, however many of the suites hold it."""
     wanted, notes = [], []
     for name in names:
-        if _is_yaml(name) and (group := read_group(Path(name).expanduser())):
+        if is_yaml(name) and (group := read_group(Path(name).expanduser())):
             wanted += [SuiteTask(_short(own.task), own.args) for own in group.members]
             notes += [f"{name}: {note}" for note in group.notes]
         else:
@@ -52,7 +52,7 @@ def suite_of(names: Sequence[str]) -> Suite:
     tasks: dict[str, SuiteTask] = {}
     for given, args in wanted:
         for name in temporal_tasks() if given == TEMPORAL else [given]:
-            source = Path(name).expanduser().resolve() if _is_yaml(name) else name
+            source = Path(name).expanduser().resolve() if is_yaml(name) else name
             key = digest(str(source).removeprefix("timeanchor/"), args)
             tasks.setdefault(key, SuiteTask(name, args))
     return Suite(list(tasks.values()), notes)
@@ -70,9 +70,5 @@ def check_task_args(tasks: Sequence[SuiteTask], names: Collection[str]) -> None:
 
 def _short(name: str) -> str:
     """A group gives whole paths, which would fill the screen and be published with the report."""
-    is_near = _is_yaml(name) and Path(name).is_relative_to(Path.cwd())
+    is_near = is_yaml(name) and Path(name).is_relative_to(Path.cwd())
     return str(Path(name).relative_to(Path.cwd())) if is_near else name
-
-
-def _is_yaml(name: str) -> bool:
-    return name.lower().endswith(YAML_SUFFIXES)

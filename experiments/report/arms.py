@@ -37,8 +37,7 @@ class Arm:
     @property
     def plain_method(self) -> str:
         """Without what tells it from other arms."""
-        args = spelled(dict(sorted(self.run.solver_args.items())))
-        return self.run.name or (f"{self.run.solver}({args})" if args else self.run.solver)
+        return method_label(self.run.name, self.run.solver, self.run.solver_args)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -122,6 +121,12 @@ def spelled(values: Mapping[str, Any]) -> str:
         f"{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"
         for key, value in values.items()
     )
+
+
+def method_label(name: str, solver: str, solver_args: Mapping[str, Any]) -> str:
+    """The name that a comparison gave an arm, or else its solver with its arguments."""
+    args = spelled(dict(sorted(solver_args.items())))
+    return name or (f"{solver}({args})" if args else solver)
 
 
 def varied(settings: Sequence[Mapping[str, Any]]) -> set[str]:

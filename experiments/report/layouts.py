@@ -19,7 +19,8 @@ def breakdown(items: ItemSet, layout: Breakdown) -> Table:
         columns = {str(value): Column(where={layout.across.key: value}) for value in values}
         # With one value, this would repeat the results.
         arms = arms if len(values) > 1 else []
-    repeats = layout.repeats if len(_values(items, Group(layout.repeats))) > 1 else ""
+    is_repeated = layout.repeats and len(_values(items, Group(layout.repeats))) > 1
+    repeats = layout.repeats if is_repeated else ""
 
     def measure(column: Column) -> Measure:
         def cell(records: list[Record]) -> Cell | None:

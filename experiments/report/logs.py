@@ -14,7 +14,7 @@ from inspect_ai.scorer import value_to_float
 
 from timeanchor.experiments.report.sent import SPELLINGS, unsent
 from timeanchor.experiments.report.summaries import Summary, is_finished, read_summaries
-from timeanchor.runtime.benchmarks import Benchmark, benchmark_of_log
+from timeanchor.runtime.benchmarks import BENCHMARK, Benchmark, benchmark_of_log
 from timeanchor.runtime.default_model import NO_MODEL
 from timeanchor.runtime.registry import OUR_SCORERS
 from timeanchor.runtime.settings import DELIVERY
@@ -141,7 +141,7 @@ def _run(path: Path, log: EvalLog, records: list[Record]) -> Run:
         display_name=(spec.task_display_name or spec.task).removeprefix("timeanchor/"),
         benchmark=_benchmark(log),
         version=str(spec.task_version),
-        reading=next(((spec.metadata or {}).get(key, 1) for key in READING), 1),
+        reading=(spec.metadata or {}).get(READING, 1),
         task_args=spec.task_args,
         name=(spec.metadata or {}).get(ARM_NAME, ""),
         model="" if spec.model == NO_MODEL else spec.model,
@@ -195,7 +195,7 @@ def _record(
         if name in OUR_SCORERS:
             references |= (score.get("metadata") or {}).get("references", {})
     ours = "digest" in about
-    cluster = about.get(declared.cluster) if ours or "benchmark" in about else None
+    cluster = about.get(declared.cluster) if ours or BENCHMARK in about else None
     return Record(
         id=summary["id"],
         epoch=summary["epoch"],

@@ -2,12 +2,11 @@
 
 import re
 import string
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from timeanchor.names import words
+from timeanchor.names import token_f1, words
 from timeanchor.problems import Metadata
 from timeanchor.replies.choice import declared_choice
 from timeanchor.replies.closing_sentence import wavers
@@ -56,7 +55,7 @@ def mark(reply: str, metadata: Metadata, gold: Sequence[str]) -> Marks:
     is_hedged = declared.form == "sentence" and not right and wavers(answer)
     if not answer or is_prose or is_hedged:
         return Marks(None, False, official, 0.0, False)
-    f1 = max(_f1(TOKENS[source](answer), TOKENS[source](label)) for label in gold)
+    f1 = max(token_f1(TOKENS[source](answer), TOKENS[source](label)) for label in gold)
     return Marks(answer, right, official, f1, declared.form != "marker")
 
 
@@ -112,11 +111,6 @@ def _value_tokens(text: str) -> list[str]:
     text = re.sub(r"\b[xy]\s*=|(?<=\d:\d\d):00\b", "", text)
     text = re.sub(r"(?<!\d)0+(?=\d)", "", text)
     return re.findall(rf"[^\s,_?()\[\]{QUOTATION_MARKS}]+", text) or ["".join(text.split())]
-
-
-def _f1(said: list[str], label: list[str]) -> float:
-    shared = (Counter(said) & Counter(label)).total()
-    return 2 * shared / (len(said) + len(label)) if said or label else 1.0
 
 
 OFFICIAL: Mapping[str, Callable[[str, str], bool]] = {
