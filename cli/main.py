@@ -7,6 +7,7 @@ import click
 from timeanchor.cli.build import build
 from timeanchor.cli.check import check
 from timeanchor.cli.compare import compare
+from timeanchor.cli.diff import diff
 from timeanchor.cli.export import export
 from timeanchor.cli.listing import listing
 from timeanchor.cli.prompts import prompts
@@ -44,5 +45,5 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
 
 
-for command in (build, check, compare, export, listing, prompts, report, wikidata):
+for command in (build, check, compare, diff, export, listing, prompts, report, wikidata):
     main.add_command(command)

@@ -1,12 +1,16 @@
 """`timeanchor report`."""
 
 import gc
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
 from timeanchor.errors import InputError
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 FORMATS = (".html", ".md", ".csv", ".json", ".tex")
 
@@ -30,35 +34,89 @@ out_option = click.option(
 )
 
 
+def report_options(command: F) -> F:
+    """The flags that `compare` shares. `ReportOptions.read` takes their values."""
+    for option in (
+        click.option(
+            "--against",
+            type=Path,
+            metavar="OLD_LOGS",
+            help="Exit with 3 if an arm is significantly worse than it was in these logs.",
+        ),
+        click.option(
+            "--require",
+            multiple=True,
+            metavar="BOUND",
+            help="Exit with 3 if any arm misses it, as 'tad<=0.1'. Give it once for each.",
+        ),
+        click.option(
+            "--baseline", metavar="ARM", help="Test each method against this one on the same model."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
 @click.command()
 @click.argument("folder", type=Path)
 @out_option
 @click.option("--plots", type=Path, metavar="FOLDER", help="Also write each plot as PDF and PNG.")
-def report(folder: Path, outs: tuple[Path, ...], plots: Path | None) -> None:
+@click.option("--tables", type=Path, metavar="FOLDER", help="Also write each LaTeX table alone.")
+@click.option(
+    "--rows", type=Path, metavar="FILE", help="Also write a row for each sample: .csv or .xlsx."
+)
+@click.option(
+    "--price",
+    "prices",
+    multiple=True,
+    metavar="MODEL=IN,OUT",
+    help="Dollars a million tokens. Two more give those for reading and writing the cache.",
+)
+@report_options
+def report(
+    folder: Path,
+    outs: tuple[Path, ...],
+    plots: Path | None,
+    tables: Path | None,
+    rows: Path | None,
+    prices: tuple[str, ...],
+    **asked: Any,
+) -> None:
     """Report on every log in FOLDER and beneath it."""
+    if rows and rows.suffix.lower() not in (".csv", ".xlsx"):
+        raise InputError(f"--rows {rows} names no format. End it in .csv or .xlsx.")
+    if rows and rows.resolve() in {out.resolve() for out in outs}:
+        raise InputError(f"--rows and --out are both {rows}. Give each its own file.")
     # At its usual pace, the collector walks every record many times over and frees none.
-    click.get_current_context().call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
+    context = click.get_current_context()
+    context.call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
     gc.set_threshold(200_000)
     # These take seconds to import, and the other commands do without them.
     from rich.console import Console
     from rich.progress import track
 
+    from timeanchor.experiments.prices import read_prices
     from timeanchor.experiments.report.arms import item_sets
-    from timeanchor.experiments.report.logs import find_logs, read_runs
+    from timeanchor.experiments.report.logs import find_logs, missing_runs, read_folder
+    from timeanchor.experiments.report.options import ReportOptions
     from timeanchor.experiments.report.output import publish
 
-    paths = find_logs(folder)
-    if not paths:
-        raise InputError(f"{folder} holds no logs. Give the --log-dir of an evaluation.")
-    if clash := {out.resolve() for out in outs} & {path.resolve() for path in paths}:
+    options = ReportOptions.read(**asked)
+    logs = [log for own in filter(None, [folder, options.against]) for log in find_logs(own)]
+    if clash := {out.resolve() for out in outs} & {log.resolve() for log in logs}:
         raise InputError(f"--out would overwrite the log {clash.pop()}. Choose another file.")
-    console = Console(stderr=True)
-    bar = track(paths, "Reading logs", console=console, transient=True)
-    runs, skipped = read_runs(bar)
-    notes = list(map(str, skipped))
-    if not runs:
-        raise InputError(
-            "\n".join([*notes, "No log is usable. Finish one with inspect eval-retry."])
-        )
-    home = folder if folder.is_dir() else folder.parent
-    publish(item_sets(runs), notes, outs or [home / "report.html"], plots)
+    bar = partial(track, description="Reading logs", console=Console(stderr=True), transient=True)
+    runs, skipped = read_folder(folder, read_prices(prices), bar, without=options.against)
+    sets, home = item_sets(runs), folder if folder.is_dir() else folder.parent
+    options.check_baseline(sets)
+    status = publish(
+        sets,
+        list(map(str, skipped)),
+        outs or [home / "report.html"],
+        plots,
+        options=options,
+        unfinished=missing_runs(runs, skipped),
+        table_folder=tables,
+        rows=rows,
+    )
+    context.exit(status)

@@ -22,6 +22,12 @@ def tally(names: Iterable[str]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in Counter(names).most_common())
 
 
+def some_names(names: Sequence[str], most: int = 3) -> str:
+    """A list for a sentence, which counts those past the first few."""
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most + 1 else names
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
 def token_f1(said: Sequence[str], wanted: Sequence[str]) -> float:
     """How far two lists of tokens overlap, in any order. Two empty lists agree."""
     shared = (Counter(said) & Counter(wanted)).total()

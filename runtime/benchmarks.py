@@ -60,6 +60,7 @@ class Benchmark:
     problem: type[BaseProblem] = ChoiceProblem
     skill: str = ""
     cluster: str = "state"
+    clustered_by: str = ""
     references: Mapping[str, Reference] = field(default_factory=lambda: {"guess": GUESS})
     examples: Callable[[Metadata, int, int], list[Example]] | None = conflict_examples
     tables: Sequence[Breakdown] = ()

@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-INTERVALS = "Percent, with 95% intervals clustered by timeline or plan."
+CLUSTERED = "{clustered}"
+"""In a table's note, a report replaces this with how the benchmark's items are clustered."""
+INTERVALS = f"Percent, with 95% intervals {CLUSTERED}."
 
 
 class Column(NamedTuple):
@@ -37,7 +39,10 @@ class Breakdown:
     """With `across`, gives each arm a row for each value."""
     measure: Literal["interval", "deviation", "cost"] = "interval"
     repeats: str = ""
-    """The group over which a deviation is taken, if it has several values. Else it is epochs."""
+    """The group over which a deviation is taken, if it has several values. Else it is epochs.
+
+    Where an arm has several seeds, it is taken over those.
+    """
     missed_by: str = ""
     """Keeps only the items on which this reference scores 0."""
     show_n: bool = True

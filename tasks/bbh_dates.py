@@ -21,6 +21,7 @@ MISLABELLED = {
 @task
 @benchmark(
     skill="date arithmetic",
+    clustered_by="story",
     examples=partial(official_examples, NAME),
     tables=[WITHOUT_MISLABELLED],
     published=[codex_figures(NAME, answer_only=63.6, reasoned=87.2)],

@@ -26,7 +26,6 @@ REFERENCES = {
 SOUND = Breakdown(
     key="without_mislabelled",
     title="Without the items known to be mislabelled",
-    note="Percent, with 95% intervals clustered by fact.",
     columns={key: Column(key, {"label": "sound"}) for key in ("accuracy", "tad", "official")},
 )
 PUBLISHED = Published(
@@ -48,6 +47,7 @@ PUBLISHED = Published(
     skill="keeping up to date",
     problem=TextProblem,
     cluster="fact",
+    clustered_by="fact",
     groups=["category"],
     references=REFERENCES,
     examples=fact_examples,

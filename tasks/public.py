@@ -39,19 +39,14 @@ WITHOUT_MISLABELLED = Breakdown(
 
 def by_level(levels: Sequence[str]) -> list[Breakdown]:
     """Our accuracy, then the two figures that papers give for each level."""
-    note = "Percent, with 95% intervals clustered by subject."
     theirs = {
         f"{level}: {key}": Column(key, {"level": level})
         for level in levels
         for key in ("official", "f1")
     }
     return [
-        Breakdown(
-            key="by_level", title="Accuracy by level", note=note, across=Group("level", levels)
-        ),
-        Breakdown(
-            key="official_by_level", title="Exact match and F1 by level", note=note, columns=theirs
-        ),
+        Breakdown(key="by_level", title="Accuracy by level", across=Group("level", levels)),
+        Breakdown(key="official_by_level", title="Exact match and F1 by level", columns=theirs),
     ]
 
 

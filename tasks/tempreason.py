@@ -14,6 +14,7 @@ LEVELS = ("1", "2", "3")
 @task
 @benchmark(
     skill="reading dated text",
+    clustered_by="subject",
     examples=lambda sample, *asked: other_items(tempreason_items(sample["level"]), sample, *asked),
     tables=by_level(LEVELS),
     **FREE_TEXT,

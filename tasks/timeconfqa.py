@@ -28,6 +28,7 @@ from timeanchor.tasks.papers.mtrace import PUBLISHED, TABLES
 @task
 @benchmark(
     skill="resisting false dates",
+    clustered_by="timeline",
     references={
         "oracle": Reference("ceiling", from_truth),
         "guess": GUESS,

@@ -41,6 +41,7 @@ EXPORT = Export(
     skill="scheduling",
     problem=PlanProblem,
     cluster="plan",
+    clustered_by="plan",
     references=REFERENCES,
     examples=plan_examples,
     tables=TABLES,

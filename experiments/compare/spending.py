@@ -2,37 +2,19 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, model_validator
 
 from timeanchor.errors import InputError
+from timeanchor.experiments.prices import Amount
+from timeanchor.experiments.prices import Price as Price
 
 Usage = Mapping[str, tuple[float, float]]
 """Input and output tokens, by model."""
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 BUDGET = re.compile(r"(\$?)(\d[\d_]*(?:\.\d+)?(?:e\d+)?) ?([km]?) ?(usd|tokens|)")
 SCALES = {"": 1, "k": 1_000, "m": 1_000_000}
-
-
-class Price(BaseModel):
-    """Dollars for a million tokens."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    input: Amount
-    output: Amount
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_pair(cls, value: object) -> object:
-        parts = value.split(",") if isinstance(value, str) else value
-        if not isinstance(parts, list):
-            return value
-        if len(parts) != 2:
-            raise ValueError("give two prices for a million tokens, as MODEL=INPUT,OUTPUT")
-        return dict(zip(("input", "output"), parts, strict=True))
 
 
 class Budget(BaseModel):

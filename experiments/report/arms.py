@@ -5,22 +5,26 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 from timeanchor.experiments.report.logs import Record, Run
+from timeanchor.experiments.report.measures import by_item
 from timeanchor.runtime.benchmarks import Benchmark
 from timeanchor.runtime.methods import is_model_free
 
 
-@dataclass
+@dataclass(eq=False)
 class Arm:
-    """One method on one model with one set of settings. No item and epoch occurs twice."""
+    """One method on one model with one set of settings, under one seed or several."""
 
     runs: list[Run]
     records: list[Record]
     method: str = ""
     repeat: int = 1
     """Its number among the arms of its item set that nothing else tells apart."""
+    rank: int | None = None
+    """From 1, by the headline score. References beside models have none."""
 
     @property
     def run(self) -> Run:
@@ -39,9 +43,29 @@ class Arm:
         """Without what tells it from other arms."""
         return method_label(self.run.name, self.run.solver, self.run.solver_args)
 
+    @cached_property
+    def seeds(self) -> list[int]:
+        return sorted({run.settings["seed"] for run in self.runs if "seed" in run.settings})
+
+    @cached_property
+    def options(self) -> dict[str, Any]:
+        """The run's settings as they were asked for, with every seed."""
+        seeds = {"seed": ",".join(map(str, self.seeds))} if self.seeds[1:] else {}
+        epochs = {"epochs": self.run.epochs} if self.run.epochs > 1 else {}
+        return self.run.settings | seeds | epochs
+
+    @property
+    def unsent(self) -> dict[str, str]:
+        return {name: fate for run in self.runs for name, fate in run.unsent.items()}
+
+    @property
+    def sent(self) -> dict[str, Any]:
+        notes = {k: f"{fate} ({self.options[k]} was asked for)" for k, fate in self.unsent.items()}
+        return self.options | notes
+
     @property
     def settings(self) -> dict[str, Any]:
-        return self.run.solver_args | self.run.sent
+        return self.run.solver_args | self.sent
 
     @property
     def label(self) -> str:
@@ -67,6 +91,7 @@ class ItemSet:
     digests: dict[str | int, str]
     reading: int
     arms: list[Arm] = field(default_factory=list)
+    """The best first, and references last."""
     title: str = ""
 
     @property
@@ -83,10 +108,10 @@ class ItemSet:
         """The arms that use a model."""
         return [arm for arm in self.arms if not arm.is_reference]
 
-    @property
+    @cached_property
     def headline(self) -> str:
-        keys = self.arms[0].keys
-        return "accuracy" if "accuracy" in keys else keys[0]
+        keys = [key for arm in self.arms for key in arm.keys]
+        return keys[0] if keys and "accuracy" not in keys else "accuracy"
 
     @property
     def is_unequal(self) -> bool:
@@ -103,14 +128,14 @@ def item_sets(runs: Iterable[Run]) -> list[ItemSet]:
         digests = {record.id: record.digest for record in run.records}
         args = {k: v for k, v in run.task_args.items() if k not in run.benchmark.selecting}
         own = ItemSet(run.task, run.version.partition("-")[0], args, digests, run.reading)
-        home = next((known for known in sets if _same_items(known, own)), own)
+        home = next((known for known in sets if same_items(known, own)), own)
         if home is own:
             sets.append(own)
         home.digests |= digests
         _place(run, home.arms)
     for known in sets:
         _name_arms(known.arms)
-        known.arms.sort(key=lambda arm: (arm.is_reference, arm.model, arm.method))
+        _rank(known)
     _name_sets(sets)
     return sorted(sets, key=lambda known: known.title)
 
@@ -134,7 +159,7 @@ def varied(settings: Sequence[Mapping[str, Any]]) -> set[str]:
     return {k for own in settings for k in own if any(o.get(k) != own[k] for o in settings)}
 
 
-def _same_items(a: ItemSet, b: ItemSet) -> bool:
+def same_items(a: ItemSet, b: ItemSet) -> bool:
     if (a.task, a.version, a.reading) != (b.task, b.version, b.reading):
         return False
     if a.task_args != b.task_args:
@@ -144,32 +169,49 @@ def _same_items(a: ItemSet, b: ItemSet) -> bool:
 
 
 def _place(run: Run, arms: list[Arm]) -> None:
-    """Join logs that hold other samples of one arm, or copies. A repeat is an arm of its own."""
+    """Join other samples or seeds of one arm, and copies. A repeat is an arm of its own."""
     for arm in arms:
         if _identity(arm.run) != _identity(run):
             continue
-        held = {(record.id, record.epoch): record for record in arm.records}
-        new = {(record.id, record.epoch): record for record in run.records}
+        held = {record.place: record for record in arm.records}
+        new = {record.place: record for record in run.records}
         both = [(held[key], new[key]) for key in held.keys() & new.keys()]
         if all(a.uuid == b.uuid and a.scores == b.scores for a, b in both):
-            if len(both) < len(new):
-                arm.runs = [run] if len(both) == len(held) else [*arm.runs, run]
+            if len(both) < len(new) or not new:
+                # A log that holds all of an earlier one takes its place.
+                kept = [
+                    r for r in arm.runs if not new or any(s.place not in new for s in r.records)
+                ]
+                arm.runs = [*kept, run]
                 arm.records = list((held | new).values())
             return
     arms.append(Arm([run], run.records))
 
 
 def _identity(run: Run) -> object:
-    return run.name, run.model, run.solver, run.solver_args, run.settings
+    settings = run.settings | {"seed": "seed" in run.settings}
+    return run.name, run.model, run.solver, run.solver_args, run.epochs, settings
+
+
+def _rank(items: ItemSet) -> None:
+    items.arms.sort(key=lambda arm: (arm.is_reference, arm.model, arm.method))
+    found = ((arm, by_item(arm.scored, items.headline).values) for arm in items.arms)
+    means = {arm: round(fmean(values.values()), 9) for arm, values in found if values}
+    items.arms.sort(key=lambda arm: (arm.is_reference, arm not in means, -means.get(arm, 0)))
+    ranks: dict[float, int] = {}
+    for place, arm in enumerate(items.methods or items.arms, start=1):
+        arm.rank = ranks.setdefault(means[arm], place) if arm in means else None
 
 
 def _name_arms(arms: Sequence[Arm]) -> None:
     for arm in arms:
         arm.method = arm.plain_method
-    for alike in _grouped(arms, [arm.label for arm in arms]):
-        settings = [arm.settings for arm in alike]
-        for arm, own in zip(alike, _differences(settings), strict=True):
-            arm.method += f" [{own}]" if own else ""
+    # Seeds are named only where nothing else differs.
+    for ignored in ("seed", ""):
+        for alike in _grouped(arms, [arm.label for arm in arms]):
+            settings = [{k: v for k, v in arm.settings.items() if k != ignored} for arm in alike]
+            for arm, own in zip(alike, _differences(settings), strict=True):
+                arm.method += f" [{own}]" if own else ""
     for alike in _grouped(arms, [arm.label for arm in arms]):
         for number, arm in enumerate(alike, start=1):
             arm.method += f" [run {number}]"

@@ -6,10 +6,18 @@ from timeanchor.experiments.report import tables
 from timeanchor.experiments.report.arms import Arm, ItemSet, spelled
 from timeanchor.experiments.report.document import Report, Row, Section, Table
 from timeanchor.experiments.report.failures import failures
+from timeanchor.experiments.report.findings import finding
 from timeanchor.experiments.report.layouts import breakdown, published
 from timeanchor.experiments.report.logs import CARRIED
+from timeanchor.experiments.report.pairs import (
+    all_pairs,
+    baseline_pairs,
+    paired_table,
+    paired_tests,
+)
 from timeanchor.experiments.report.scorecard import scorecard
 from timeanchor.runtime.benchmarks import Benchmark
+from timeanchor.runtime.layouts import CLUSTERED
 from timeanchor.runtime.traces import ESTIMATED
 
 NOTED = (
@@ -31,7 +39,10 @@ UNEQUAL = (
 
 
 def assemble(
-    sets: Sequence[ItemSet], notes: Sequence[str], asked: Sequence[Benchmark] = ()
+    sets: Sequence[ItemSet],
+    notes: Sequence[str],
+    asked: Sequence[Benchmark] = (),
+    baseline: str = "",
 ) -> Report:
     card = scorecard(sets, asked)
     benchmarks = {items.benchmark.name: items.benchmark for items in sets}.values()
@@ -40,29 +51,51 @@ def assemble(
     return Report(
         notes=[*notes, *[SEVERAL_SETS] * is_mixed],
         scorecard=card,
-        sections=[_section(items) for items in sets],
+        sections=[_section(items, baseline) for items in sets],
         papers=[published(figures) for own in benchmarks for figures in own.published],
     )
 
 
-def _section(items: ItemSet) -> Section:
+def _section(items: ItemSet, baseline: str) -> Section:
+    pairs = baseline_pairs(items, baseline) if baseline else all_pairs(items)
+    tests = {key: paired_tests(pairs, key) for key in (items.headline, "tad")}
     found = [
         tables.results(items),
+        *(paired_table(own, key, baseline) for key, own in tests.items()),
         tables.references(items),
         tables.health(items),
-        tables.paired(items, items.headline),
-        tables.paired(items, "tad"),
         *(breakdown(items, layout) for layout in items.benchmark.tables),
+        tables.over_seeds(items),
         tables.over_epochs(items),
         tables.error_stages(items),
         tables.costs(items),
+        tables.bill(items),
         _settings(items),
     ]
+    clustering = _clustering(items)
+    for table in found:
+        table.note = table.note.replace(CLUSTERED, clustering)
     return Section(
         title=items.title,
+        finding=finding(items, tests[items.headline], baseline),
         notes=_notes(items),
         tables=[table for table in found if table.rows],
         failures=failures(items),
+    )
+
+
+def _clustering(items: ItemSet) -> str:
+    declared = items.benchmark
+    if declared.clustered_by:
+        return f"clustered by {declared.clustered_by}"
+    clusters = {record.id: record.cluster for arm in items.arms for record in arm.scored}
+    if len(set(clusters.values())) == len(clusters):
+        return "that take the items as independent"
+    is_default = declared.cluster == Benchmark.cluster
+    return (
+        "clustered as the task groups its items"
+        if is_default
+        else f"clustered by {declared.cluster}"
     )
 
 
@@ -71,7 +104,7 @@ def _notes(items: ItemSet) -> list[str]:
     if items.is_unequal:
         notes.append(UNEQUAL)
     for arm in items.arms:
-        if len(arm.runs) > 1:
+        if len(arm.runs) > max(1, len(arm.seeds)):
             notes.append(f"{arm.label} joins {len(arm.runs)} logs that hold different samples.")
         problems = {
             "errored": len(arm.records) - len(arm.scored),
@@ -86,7 +119,9 @@ def _notes(items: ItemSet) -> list[str]:
 def _cautions(arm: Arm) -> Iterator[str]:
     if all(record.scores.get("blocked") for record in arm.scored):
         yield "every sample was blocked, so these rates say nothing about the model."
-    for name, fate in arm.run.unsent.items():
+    if len({(r.id, r.epoch) for r in arm.scored}) * len(arm.seeds) > len(arm.scored):
+        yield "its seeds answered different items, and its deviation is over those that all did."
+    for name, fate in arm.unsent.items():
         yield f"{name} was {fate} by the client."
     if count := sum(ESTIMATED in record.scores for record in arm.scored):
         yield f"{count:,} samples came with no usage figures, so their tokens are estimates."
@@ -103,7 +138,7 @@ def _settings(items: ItemSet) -> Table:
         [
             arm.label,
             f"{arm.run.solver}({spelled(arm.run.solver_args)})",
-            spelled(arm.run.sent) or "the back end's defaults",
+            spelled(arm.sent) or "the back end's defaults",
             ", ".join(str(run.path) for run in arm.runs),
         ]
         for arm in items.arms

@@ -1,12 +1,19 @@
 """A report, before it is put in any format. Its JSON is the `.json` format."""
 
+import re
+from math import floor, log10
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from timeanchor.runtime.layouts import Lane
 
 Kind = Literal["rate", "difference", "count", "amount", "p"]
+
+
+def printable(text: str) -> str:
+    """Without control characters, which a terminal would obey and XML cannot hold."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
 class Cell(BaseModel):
@@ -18,6 +25,7 @@ class Cell(BaseModel):
     n: int | None = None
     """Items."""
     sd: float | None = None
+    best: bool = Field(default=False, exclude=True)
 
     @property
     def main(self) -> str:
@@ -39,12 +47,19 @@ class Cell(BaseModel):
             return f"{100 * value:.1f}"
         if self.kind == "difference":
             return f"{100 * value:+.1f}"
-        return f"{value:,.0f}" if self.kind == "count" or abs(value) >= 100 else f"{value:.2f}"
+        if self.kind == "count" or abs(value) >= 100:
+            return f"{value:,.0f}"
+        # A question can cost a hundredth of a cent.
+        places = 1 - floor(log10(abs(value))) if 1e-9 < abs(value) < 0.1 else 2
+        return f"{value:.{places}f}"
 
 
 class Row(BaseModel):
     labels: list[str]
     cells: list[Cell | None]
+    rank: int | None = Field(default=None, exclude=True)
+    minor: bool = Field(default=False, exclude=True)
+    """Whether it is left to the formats that programs read."""
 
 
 class Table(BaseModel):
@@ -61,11 +76,13 @@ class Table(BaseModel):
         count = f"n={cell.n:,}" if self.show_n and cell.n is not None else ""
         return " ".join(filter(None, [cell.detail, count]))
 
-    def text_rows(self) -> list[list[str]]:
-        return [
-            row.labels + [f"{c.main} {self.detail(c)}".strip() if c else "–" for c in row.cells]
-            for row in self.rows
-        ]
+    @property
+    def shown(self) -> list[Row]:
+        return [row for row in self.rows if not row.minor]
+
+    @property
+    def is_ranked(self) -> bool:
+        return sum(row.rank is not None for row in self.rows) > 1
 
 
 class Failure(BaseModel):
@@ -84,10 +101,34 @@ class Failure(BaseModel):
     marks: dict[str, int]
 
 
+class Finding(BaseModel):
+    summary: list[str]
+    warnings: list[str]
+    """What undermines it."""
+
+
+class Verdict(BaseModel):
+    """Whether one arm passed one gate."""
+
+    gate: str
+    item_set: str = ""
+    arm: str = ""
+    passed: bool
+    reason: str
+    value: float | None = None
+    """The arm's score, or its change since the old logs."""
+
+    def __str__(self) -> str:
+        who = f"{self.arm}, in {self.item_set}: " * bool(self.arm)
+        outcome = "Passed" if self.passed else "Failed"
+        return f"{outcome} {self.gate}: {who}{self.reason.removesuffix('.')}."
+
+
 class Section(BaseModel):
     """All that is known about one item set, or the scorecard over them all."""
 
     title: str
+    finding: Finding | None = None
     notes: list[str]
     tables: list[Table]
     failures: list[Failure]
@@ -97,11 +138,16 @@ class Report(BaseModel):
     format: Literal[1] = 1
     notes: list[str]
     """What the reader must know first, such as the logs that were skipped."""
+    gates: list[Verdict] = []
     scorecard: Section | None = None
     """Where the logs hold several benchmarks."""
     sections: list[Section]
     papers: list[Table]
     """The papers' own figures. None of these was measured here."""
+
+    @property
+    def missed(self) -> list[Verdict]:
+        return [verdict for verdict in self.gates if not verdict.passed]
 
     @property
     def parts(self) -> list[Section]:

@@ -1,7 +1,7 @@
 """A few wrong answers, as timelines: memory against evidence, or a schedule."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 
 from inspect_ai.log import EvalSample
 
@@ -14,21 +14,28 @@ MOST_FAILURES = 4
 
 
 def failures(items: ItemSet) -> list[Failure]:
-    """The first wrong answers, taking the arms in turn. Those with a trace to show come first."""
+    """Wrong answers to different questions, from each arm in turn, those with a trace first."""
     draw, stages = items.benchmark.draw, set(items.benchmark.stages)
     if draw is None:
         return []
     arms = sorted(items.methods or items.arms, key=lambda arm: not stages & set(arm.keys))
     turns = chain.from_iterable(zip_longest(*map(_wrong, arms)))
-    return [
-        _failure(arm, record, draw) for arm, record in islice(filter(None, turns), MOST_FAILURES)
-    ]
+    found: dict[str, Failure] = {}
+    seen = set()
+    for arm, record in filter(None, turns):
+        if len(found) < MOST_FAILURES and record.id not in seen:
+            seen.add(record.id)
+            failure = _failure(arm, record, draw)
+            found.setdefault(failure.question, failure)
+    return list(found.values())
 
 
 def _wrong(arm: Arm) -> Iterator[tuple[Arm, Record]]:
     wrong = list({r.id: r for r in arm.scored if r.scores.get("accuracy") == 0}.values())
     # A drift or a wrong place shows more than an abstention or an unreadable reply.
-    wrong.sort(key=lambda r: (r.scores["unparsed"] or r.scores["idk"], not r.scores.get("tad")))
+    wrong.sort(
+        key=lambda r: (r.scores["unparsed"] or r.scores.get("idk", 0), not r.scores.get("tad"))
+    )
     return ((arm, record) for record in wrong[:MOST_FAILURES])
 
 

@@ -4,12 +4,13 @@ import base64
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import jinja2
 
-from timeanchor.experiments.report.document import Failure, Report, Table
+from timeanchor.experiments.report.document import Failure, Report, Section, Table, printable
 from timeanchor.experiments.report.plots import Plot
 
 PAPERS = "The papers' own figures"
@@ -25,14 +26,19 @@ LATEX_SPECIAL = {
     "|": r"\textbar{}",
     "–": "--",
 }
+LATEX_NEEDS = r"% Needs \usepackage{booktabs} and \usepackage{graphicx}."
 CSV_COLUMNS = ("item_set", "table", "row", "column", "value", "low", "high", "n", "sd")
 FORMULA_STARTS = tuple("=+-@\N{FULLWIDTH EQUALS SIGN}")
 
 
 def as_markdown(report: Report) -> str:
-    parts = ["# timeanchor report", *(f"> {_md(note)}" for note in report.notes)]
+    parts = ["# timeanchor report", *(f"> {_md(note)}" for note in _notices(report))]
     for section in report.parts:
-        parts += [f"## {_md(section.title)}", *(f"> {_md(note)}" for note in section.notes)]
+        parts.append(f"## {_md(section.title)}")
+        if finding := section.finding:
+            parts += [_md(" ".join(finding.summary))] * bool(finding.summary)
+            parts += [f"> **Warning.** {_md(text)}" for text in finding.warnings]
+        parts += [f"> {_md(note)}" for note in section.notes]
         parts += map(_markdown_table, section.tables)
         if section.failures:
             listed = (f"- {_md(_sentence(failure))}" for failure in section.failures)
@@ -44,30 +50,67 @@ def as_markdown(report: Report) -> str:
 
 def as_latex(report: Report) -> str:
     """Tables to `\\input`. They need the booktabs and graphicx packages."""
-    parts = [r"% Needs \usepackage{booktabs} and \usepackage{graphicx}."]
-    parts += [f"% {_line(note)}" for note in report.notes]
-    for section in report.parts:
-        parts += [f"% {_line(note)}" for note in section.notes]
-        parts += [_latex_table(table, f"{section.title}. ") for table in section.tables]
+    parts = [LATEX_NEEDS, *_comments(_notices(report))]
+    for notes, tables in _latex_groups(report):
         # LaTeX holds only so many floats at a time.
-        parts.append(r"\clearpage")
-    parts += [_latex_table(table, "") for table in report.papers]
-    return "\n\n".join(parts) + "\n"
+        parts += [*_comments(notes), *tables.values(), r"\clearpage"]
+    return "\n\n".join(parts[:-1]) + "\n"
+
+
+def latex_tables(report: Report) -> dict[str, str]:
+    """Each table alone, by its label without `tab:`."""
+    return {
+        name: "\n".join([LATEX_NEEDS, *_comments([*_notices(report), *notes]), table, ""])
+        for notes, tables in _latex_groups(report)
+        for name, table in tables.items()
+    }
+
+
+def _latex_groups(report: Report) -> Iterator[tuple[list[str], dict[str, str]]]:
+    """Each section's notes, and its tables by name."""
+    taken: Counter[str] = Counter()
+    groups = [(s.title, _said(s), s.tables) for s in report.parts] + [("", [], report.papers)]
+    for title, notes, tables in groups:
+        written = {}
+        for table in tables:
+            # A label and a file's name must both be able to hold it.
+            parts = (title.lower()[:80], table.key.lower()[:80])
+            name = "-".join(re.findall(r"[a-z0-9_]+", " ".join(parts)))
+            taken[name] += 1
+            name += f"--{taken[name]}" * (taken[name] > 1)
+            written[name] = _latex_table(table, f"{title}. " * bool(title), name)
+        yield notes, written
+
+
+def _comments(notes: Iterable[str]) -> list[str]:
+    return [f"% {_line(note)}" for note in notes]
+
+
+def _notices(report: Report) -> list[str]:
+    return [*map(str, report.missed), *report.notes]
+
+
+def _said(section: Section) -> list[str]:
+    finding = section.finding
+    return [*finding.summary, *finding.warnings, *section.notes] if finding else section.notes
 
 
 def as_csv(report: Report) -> str:
     """One number on each line, with rates from 0 to 1."""
+    return csv_text([CSV_COLUMNS, *_csv_lines(report)])
+
+
+def csv_text(lines: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     # Quoting all text keeps a cell whole where the spreadsheet splits at semicolons too.
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(CSV_COLUMNS)
-    for line in _csv_lines(report):
+    for line in lines:
         writer.writerow([_inert(cell) if isinstance(cell, str) else cell for cell in line])
     return text.getvalue()
 
 
 def _csv_lines(report: Report) -> Iterator[tuple[object, ...]]:
-    groups = [("", report.notes, []), *((s.title, s.notes, s.tables) for s in report.parts)]
+    groups = [("", _notices(report), []), *((s.title, _said(s), s.tables) for s in report.parts)]
     for title, notes, tables in [*groups, (PAPERS, [], report.papers)]:
         for table in tables:
             for row in table.rows:
@@ -85,7 +128,7 @@ def _inert(text: str) -> str:
 
 
 def _line(text: str) -> str:
-    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
+    return " ".join(printable(text).split())
 
 
 def _md(text: str) -> str:
@@ -96,25 +139,37 @@ def _tex(text: str) -> str:
     return "".join(LATEX_SPECIAL.get(sign, sign) for sign in _line(text))
 
 
+def _text_rows(
+    table: Table, escape: Callable[[str], str], figures: Callable[[str], str], bold: str
+) -> Iterator[list[str]]:
+    """The header, then each row. `bold` has `%s` where a best figure goes."""
+    yield list(map(escape, table.label_columns + table.columns))
+    for row in table.shown:
+        cells = [
+            f"{(bold if c.best else '%s') % figures(c.main)} {figures(table.detail(c))}".strip()
+            if c
+            else figures("–")
+            for c in row.cells
+        ]
+        yield [*map(escape, row.labels), *cells]
+
+
 def _markdown_table(table: Table) -> str:
-    header = [_md(name) for name in table.label_columns + table.columns]
+    header, *body = _text_rows(table, _md, str, "**%s**")
     rule = ["---"] * len(table.label_columns) + ["--:"] * len(table.columns)
-    labels = len(table.label_columns)
-    body = [[*map(_md, row[:labels]), *row[labels:]] for row in table.text_rows()]
     grid = "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *body))
     return f"### {_md(table.title)}\n\n{_md(table.note)}\n\n{grid}"
 
 
-def _latex_table(table: Table, prefix: str) -> str:
-    header, *body = (
-        " & ".join(map(_tex, cells)) + r" \\"
-        for cells in (table.label_columns + table.columns, *table.text_rows())
-    )
+def _latex_table(table: Table, prefix: str, name: str) -> str:
+    rows = _text_rows(table, _tex, _tex, r"\textbf{%s}")
+    header, *body = (" & ".join(cells) + r" \\" for cells in rows)
     alignment = "l" * len(table.label_columns) + "r" * len(table.columns)
     lines = [
         r"\begin{table*}",
         r"\centering",
         rf"\caption{{{_tex(f'{prefix}{table.title}. {table.note}')}}}",
+        rf"\label{{tab:{name}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),

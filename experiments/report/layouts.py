@@ -1,12 +1,13 @@
 """Filling in the tables that a benchmark declares."""
 
+from collections import defaultdict
 from itertools import product
 
 from timeanchor.experiments.report.arms import ItemSet
 from timeanchor.experiments.report.document import Cell, Row, Table
 from timeanchor.experiments.report.logs import Record
 from timeanchor.experiments.report.measures import average, estimate, over_repeats, where
-from timeanchor.experiments.report.tables import Measure, arm_table
+from timeanchor.experiments.report.tables import Measure, arm_table, judged, mark_best
 from timeanchor.runtime.layouts import Breakdown, Column, Group, Published
 
 
@@ -21,21 +22,27 @@ def breakdown(items: ItemSet, layout: Breakdown) -> Table:
         arms = arms if len(values) > 1 else []
     is_repeated = layout.repeats and len(_values(items, Group(layout.repeats))) > 1
     repeats = layout.repeats if is_repeated else ""
+    has_seeds = any(arm.seeds[1:] for arm in arms)
 
     def measure(column: Column) -> Measure:
         def cell(records: list[Record]) -> Cell | None:
             own = where(records, column.where)
             if layout.missed_by:
                 own = [record for record in own if record.references.get(layout.missed_by) == 0]
+            if layout.measure == "deviation" and has_seeds:
+                found = estimate(own, column.key)
+                return found and found.model_copy(update={"low": None, "high": None})
             if layout.measure == "deviation":
                 return over_repeats(own, column.key, lambda r: r.groups.get(repeats, r.epoch))
             return (average if layout.measure == "cost" else estimate)(own, column.key)
 
         return cell
 
-    note = layout.note.replace("{repeats}", f"{repeats or 'epoch'}s")
+    note = layout.note.replace("{repeats}", "seeds" if has_seeds else f"{repeats or 'epoch'}s")
     measures = {name: measure(column) for name, column in columns.items()}
-    table = arm_table(layout.key, layout.title, note, arms, measures)
+    keys = judged(items)
+    contested = {name: column.key for name, column in columns.items() if column.key in keys}
+    table = arm_table(layout.key, layout.title, note, arms, measures, contested)
     return table.model_copy(update={"show_n": layout.show_n})
 
 
@@ -64,11 +71,15 @@ def _values(items: ItemSet, group: Group) -> list[str]:
 
 def _grid(items: ItemSet, layout: Breakdown, across: Group, down: Group) -> Table:
     rows, columns = [], list(across.values or _values(items, across))
+    rivals: dict[str, list[list[Cell | None]]] = defaultdict(list)
     for arm, value in product(items.arms, _values(items, down)):
         records = where(arm.scored, {down.key: value})
         cells = [estimate(where(records, {across.key: name}), "accuracy") for name in columns]
         if any(cells) and (value in down.values or not down.values):
             rows.append(Row(labels=[arm.method, arm.model, str(value)], cells=cells))
+            rivals[value] += [cells] * bool(arm.rank)
+    for column in (column for own in rivals.values() for column in zip(*own, strict=True)):
+        mark_best(column, "accuracy")
     return Table(
         key=layout.key,
         title=layout.title,

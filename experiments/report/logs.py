@@ -4,7 +4,7 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from inspect_ai.log import EvalLog, EvalSample, read_eval_log, read_eval_log_sample
 from inspect_ai.scorer import value_to_float
 
+from timeanchor.errors import InputError
+from timeanchor.experiments.prices import Bill, Price, bill_of, read_prices
 from timeanchor.experiments.report.sent import SPELLINGS, unsent
 from timeanchor.experiments.report.summaries import Summary, is_finished, read_summaries
 from timeanchor.runtime.benchmarks import BENCHMARK, Benchmark, benchmark_of_log
@@ -28,12 +30,18 @@ LIMITS = ("token_limit", "time_limit", "working_limit", "message_limit", "turn_l
 # Reports get published.
 SECRET = re.compile(r"(^|[_.])(key|token|secret|password|headers)$")
 ARM_NAME = "timeanchor_arm_name"
+SOLVER_DIGEST = "timeanchor_solver_digest"
+"""In a log's metadata: a digest of a local solver's source and prompts."""
+SOURCE = "source"
+"""What a report calls that digest, among the settings."""
+PRICES = "timeanchor_prices"
+"""In a log's metadata: the prices that its comparison was given, by model."""
 
 as_number = value_to_float()
 
 
 class Record(NamedTuple):
-    """One epoch of one item."""
+    """One epoch of one item, under one seed."""
 
     id: str | int
     epoch: int
@@ -47,6 +55,16 @@ class Record(NamedTuple):
     log: Path
     read_answers: tuple[str, ...] = ()
     """The references that needed this item's recorded answers."""
+    seed: int | None = None
+    """The model's."""
+    answer: str | None = None
+    target: str = ""
+    error: str | None = None
+    bill: Bill = Bill()
+
+    @property
+    def place(self) -> tuple[int | None, str | int, int]:
+        return self.seed, self.id, self.epoch
 
 
 @dataclass(frozen=True)
@@ -69,16 +87,17 @@ class Run:
     records: list[Record]
     unsent: dict[str, str]
     """What became of each setting that the client did not send as given."""
-
-    @property
-    def sent(self) -> dict[str, Any]:
-        notes = {k: f"{fate} ({self.settings[k]} was asked for)" for k, fate in self.unsent.items()}
-        return self.settings | notes
+    epochs: int = 1
+    other_scorers: tuple[str, ...] = ()
+    """Those that are not ours, whose scores may have any range."""
+    task_id: str = ""
+    """Inspect's, which a retry keeps."""
 
 
 class Skipped(NamedTuple):
     log: str
     reason: str
+    task_id: str = ""
 
     def __str__(self) -> str:
         return f"Skipped {self.log}: it {self.reason}."
@@ -91,28 +110,62 @@ def find_logs(folder: Path) -> list[Path]:
     return sorted([*folder.rglob("*.eval"), *folder.rglob("[0-9][0-9][0-9][0-9]-*T*.json")])
 
 
-def read_runs(paths: Iterable[Path]) -> tuple[list[Run], list[Skipped]]:
+def read_folder(
+    folder: Path,
+    prices: Mapping[str, Price] | None = None,
+    track: Callable[[list[Path]], Iterable[Path]] = iter,
+    without: Path | None = None,
+) -> tuple[list[Run], list[Skipped]]:
+    """Every log in a folder and beneath it, but for those in `without`. Some must be usable."""
+    paths = find_logs(folder)
+    if not paths:
+        raise InputError(f"{folder} holds no logs. Give the --log-dir of an evaluation.")
+    if without and not folder.resolve().is_relative_to(without.resolve()):
+        paths = [path for path in paths if not path.resolve().is_relative_to(without.resolve())]
+    if not paths:
+        raise InputError(f"{folder} holds no logs but those in {without}. Give the new ones.")
+    runs, skipped = read_runs(track(paths), prices)
+    if not runs:
+        fix = f"No log is usable in {folder}. Finish one with inspect eval-retry."
+        raise InputError("\n".join([*map(str, skipped), fix]))
+    return runs, skipped
+
+
+def read_runs(
+    paths: Iterable[Path], prices: Mapping[str, Price] | None = None
+) -> tuple[list[Run], list[Skipped]]:
+    """`prices` win over those that a log holds."""
     runs, skipped, pool = [], [], _Pool()
     for path in paths:
+        task_id = ""
         try:
             log = read_eval_log(path, header_only=True)
-            reason = _unfinished(log)
-            records = [] if reason else _records(path, pool, _benchmark(log))
+            reason, task_id = _unfinished(log), log.eval.task_id
+            records = [] if reason else _records(path, log, pool, prices or {})
         except Exception as error:
             # A damaged archive can fail in any layer: zip, zstd, JSON or pydantic.
             reason = f"cannot be read ({type(error).__name__}: {str(error)[:120]})"
         if not reason and not any(record.scores for record in records):
             reason = "holds no scored sample"
         if reason:
-            skipped.append(Skipped(str(path), reason))
+            skipped.append(Skipped(str(path), reason, task_id))
         else:
             runs.append(_run(path, log, records))
     return runs, skipped
 
 
+def missing_runs(runs: Iterable[Run], skipped: Iterable[Skipped]) -> list[str]:
+    """The skipped logs that no retry has finished."""
+    finished = {run.task_id for run in runs} - {""}
+    return [f"{log.log} {log.reason}" for log in skipped if log.task_id not in finished]
+
+
+def _scorers(log: EvalLog) -> list[str]:
+    return [scorer.name.removeprefix("timeanchor/") for scorer in log.eval.scorers or []]
+
+
 def _benchmark(log: EvalLog) -> Benchmark:
-    scorers = [scorer.name.removeprefix("timeanchor/") for scorer in log.eval.scorers or []]
-    return benchmark_of_log(log.eval.task.removeprefix("timeanchor/"), scorers)
+    return benchmark_of_log(log.eval.task.removeprefix("timeanchor/"), _scorers(log))
 
 
 def _unfinished(log: EvalLog) -> str:
@@ -121,8 +174,8 @@ def _unfinished(log: EvalLog) -> str:
     return "" if log.status == "success" else f"is unfinished (status {log.status})"
 
 
-def _run(path: Path, log: EvalLog, records: list[Record]) -> Run:
-    spec, steps = log.eval, log.plan.steps
+def _settings(log: EvalLog) -> dict[str, Any]:
+    spec = log.eval
     settings = {
         **spec.model_generate_config.model_dump(exclude=DELIVERY, exclude_none=True),
         **log.plan.config.model_dump(exclude=DELIVERY, exclude_none=True),
@@ -135,6 +188,13 @@ def _run(path: Path, log: EvalLog, records: list[Record]) -> Run:
         for model in models:
             own = model.config.model_dump(exclude=DELIVERY, exclude_none=True)
             settings |= {f"{role}.{key}": value for key, value in own.items()}
+    if source := (spec.metadata or {}).get(SOLVER_DIGEST):
+        settings[SOURCE] = str(source)[:8]
+    return settings
+
+
+def _run(path: Path, log: EvalLog, records: list[Record]) -> Run:
+    spec, steps, settings = log.eval, log.plan.steps, _settings(log)
     return Run(
         path=path,
         task=spec.task.removeprefix("timeanchor/"),
@@ -150,6 +210,9 @@ def _run(path: Path, log: EvalLog, records: list[Record]) -> Run:
         settings={name: value for name, value in settings.items() if not SECRET.search(name)},
         records=records,
         unsent=_unsent(settings, records, spec.model),
+        epochs=spec.config.epochs or 1,
+        other_scorers=tuple(name for name in _scorers(log) if name not in OUR_SCORERS),
+        task_id=spec.task_id,
     )
 
 
@@ -176,17 +239,25 @@ class _Pool:
         return self._seen.setdefault(tuple(mapping.items()), mapping)
 
 
-def _records(path: Path, pool: _Pool, declared: Benchmark) -> list[Record]:
+def _records(path: Path, log: EvalLog, pool: _Pool, prices: Mapping[str, Price]) -> list[Record]:
     """In the order of their ids, so that no figure depends on which sample finished first."""
+    declared, seed = _benchmark(log), _settings(log).get("seed")
+    prices = {**read_prices((log.eval.metadata or {}).get(PRICES) or {}), **prices}
     groups = {CARRIED, declared.trend}.union(*(table.groups for table in declared.tables))
-    found = (_record(summary, path, pool, declared, groups) for summary in read_summaries(path))
+    found = (_record(s, path, pool, declared, groups, seed, prices) for s in read_summaries(path))
     # A sample that was run again is in the index twice, and the later entry counts.
     latest = {(str(record.id), record.epoch): record for record in found}
     return [latest[key] for key in sorted(latest)]
 
 
 def _record(
-    summary: Summary, path: Path, pool: _Pool, declared: Benchmark, groups: set[str]
+    summary: Summary,
+    path: Path,
+    pool: _Pool,
+    declared: Benchmark,
+    groups: set[str],
+    seed: int | None,
+    prices: Mapping[str, Price],
 ) -> Record:
     about = summary.get("metadata", {})
     scores = summary["scores"] if is_finished(summary) else {}
@@ -196,6 +267,8 @@ def _record(
             references |= (score.get("metadata") or {}).get("references", {})
     ours = "digest" in about
     cluster = about.get(declared.cluster) if ours or BENCHMARK in about else None
+    values, target = numbers(scores, summary), summary["target"]
+    answer = next((score.get("answer") for score in scores.values()), None)
     return Record(
         id=summary["id"],
         epoch=summary["epoch"],
@@ -203,11 +276,23 @@ def _record(
         digest=sys.intern(str(about["digest"]) if ours else _text_digest(summary)),
         cluster=sys.intern(str(cluster or summary["id"])),
         groups=pool.share({k: about[k] for k in groups if isinstance(about.get(k), str | int)}),
-        scores=numbers(scores, summary),
+        scores=values,
         references=pool.share(references),
         log=path,
         read_answers=tuple(k for k, own in declared.references.items() if own.reads_answers(about)),
+        seed=seed,
+        answer=answer and sys.intern(answer),
+        target=sys.intern(target if isinstance(target, str) else " or ".join(target)),
+        error=summary.get("error"),
+        bill=bill_of(summary.get("model_usage", {}), prices, _counted(values)),
     )
+
+
+def _counted(scores: Mapping[str, float]) -> float | None:
+    """The tokens of a sample's calls, or None if a back end gave no figures."""
+    tokens = scores.get("tokens", 0) + scores.get("synthesis_tokens", 0)
+    is_free = not scores or scores.get("calls") == 0
+    return tokens if ESTIMATED not in scores and (tokens or is_free) else None
 
 
 def _text_digest(summary: Summary) -> str:

@@ -1,7 +1,8 @@
 """From an arm's records to the numbers in cells."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import fsum
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from timeanchor.experiments.report.statistics import mean_of
 
 
 class ByItem(NamedTuple):
-    """Each item's mean over its epochs, which are not independent of each other."""
+    """Each item's mean over its seeds and epochs, which are not independent of each other."""
 
     values: dict[str | int, float]
     clusters: dict[str | int, str]
@@ -27,14 +28,28 @@ def by_item(records: Iterable[Record], key: str) -> ByItem:
     return ByItem({id: sum(epochs) / len(epochs) for id, epochs in found.items()}, clusters)
 
 
-def estimate(records: Iterable[Record], key: str) -> Cell | None:
-    """The mean with its interval, or None if no record has the key."""
+def by_seed(records: Iterable[Record], key: str) -> dict[int | None, float]:
+    """Each seed's mean, on the items that every seed has, so that only the seed differs."""
+    parts: dict[int | None, list[Record]] = defaultdict(list)
+    for record in records:
+        parts[record.seed].append(record)
+    if len(parts) < 2:
+        return {}
+    found = {seed: by_item(part, key).values for seed, part in parts.items()}
+    shared = set.intersection(*map(set, found.values()))
+    return {seed: fmean(own[id] for id in shared) for seed, own in found.items() if shared}
+
+
+def estimate(records: Sequence[Record], key: str) -> Cell | None:
+    """The mean with its interval and its deviation over seeds, or None if no record has the key."""
     values, clusters = by_item(records, key)
     if not values:
         return None
     found = mean_of(list(values.values()), list(clusters.values()))
     kind: Kind = "rate" if all(0 <= value <= 1 for value in values.values()) else "amount"
-    return Cell(kind=kind, value=found.value, low=found.low, high=found.high, n=found.n)
+    seeds = by_seed(records, key).values()
+    sd = stdev(seeds) if seeds else None
+    return Cell(kind=kind, value=found.value, low=found.low, high=found.high, n=found.n, sd=sd)
 
 
 def average(records: Iterable[Record], key: str) -> Cell | None:
@@ -45,6 +60,19 @@ def average(records: Iterable[Record], key: str) -> Cell | None:
 def total(records: Iterable[Record], key: str) -> Cell | None:
     values = [record.scores[key] for record in records if key in record.scores]
     return count(sum(values)) if values else None
+
+
+def dollars(records: Sequence[Record]) -> Cell | None:
+    """The sum, unless any part of it is unknown."""
+    known = [record.bill.dollars for record in records if record.bill.dollars is not None]
+    return Cell(kind="amount", value=fsum(known)) if known and len(known) == len(records) else None
+
+
+def dollars_each(records: Sequence[Record]) -> Cell | None:
+    """The mean, without the samples that Inspect's cache made cheaper than their method is."""
+    billed = [record for record in records if not record.bill.replayed_tokens]
+    whole = dollars(billed)
+    return Cell(kind="amount", value=whole.value / len(billed)) if whole else None
 
 
 def count(number: float) -> Cell:

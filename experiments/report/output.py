@@ -12,12 +12,21 @@ from rich.text import Text
 
 from timeanchor.experiments.report.arms import ItemSet
 from timeanchor.experiments.report.assemble import assemble
-from timeanchor.experiments.report.document import Report, Table
-from timeanchor.experiments.report.formats import as_csv, as_html, as_latex, as_markdown
+from timeanchor.experiments.report.document import Report, Table, printable
+from timeanchor.experiments.report.formats import (
+    as_csv,
+    as_html,
+    as_latex,
+    as_markdown,
+    latex_tables,
+)
+from timeanchor.experiments.report.gates import MISSED
+from timeanchor.experiments.report.options import ReportOptions
 from timeanchor.experiments.report.plots import draw
 from timeanchor.files.text import write_bytes, write_text
 from timeanchor.runtime.benchmarks import Benchmark
 
+PLAIN = ReportOptions()
 TEXT_FORMATS = {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}
 # A terminal has room for these. The files have every column.
 OFF_SCREEN = ("other", "official")
@@ -31,8 +40,18 @@ def publish(
     outs: Sequence[Path],
     plot_folder: Path | None,
     asked: Sequence[Benchmark] = (),
-) -> None:
-    report = assemble(sets, notes, asked)
+    *,
+    options: ReportOptions = PLAIN,
+    unfinished: Sequence[str] = (),
+    table_folder: Path | None = None,
+    rows: Path | None = None,
+) -> int:
+    """Write and show the report. Returns the exit status: 0, or MISSED if a gate was not passed.
+
+    `unfinished` says what should have been among `sets`. No gate passes without it.
+    """
+    report = assemble(sets, notes, asked, options.baseline)
+    report.gates = options.verdicts(sets, unfinished)
     plots = draw(sets) if plot_folder or any(o.suffix.lower() == ".html" for o in outs) else []
     for out in outs:
         if (suffix := out.suffix.lower()) == ".html":
@@ -45,24 +64,38 @@ def publish(
         for number, plot in enumerate(plots, start=1):
             for kind in ("pdf", "png"):
                 write_bytes(plot_folder / f"{number:02}-{plot.key}.{kind}", plot.image(kind))
-    _show(report, [*outs, *filter(None, [plot_folder])])
+    if table_folder:
+        for name, text in latex_tables(report).items():
+            write_text(table_folder / f"{name}.tex", text)
+    if rows:
+        # Only this needs pandas, which is slow to import.
+        from timeanchor.experiments.report.rows import write_rows
+
+        write_rows(sets, rows)
+    _show(report, [*outs, *filter(None, [plot_folder, table_folder, rows])])
+    return MISSED if report.missed else 0
 
 
 def _show(report: Report, written: Sequence[Path]) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = max(console.width, 200)
+
+    def say(*lines: object) -> None:
+        for line in lines:
+            console.print(printable(str(line)), soft_wrap=True)
+
     if card := report.scorecard:
         skills = card.tables[0]
-        for line in (card.title, *_card_lines(skills, console.width), skills.note, *card.notes, ""):
-            console.print(line, soft_wrap=True)
+        say(card.title, *_card_lines(skills, console.width), skills.note, *card.notes, "")
     for section in report.sections:
         console.print(_grid(section.title, section.tables[0], console.width))
-        for note in section.notes:
-            console.print(note, soft_wrap=True)
-    for note in report.notes:
-        console.print(note, soft_wrap=True)
-    console.print(f"Wrote {', '.join(map(str, written))}.", soft_wrap=True)
+        say(*section.notes)
+        # On a terminal the last lines are read first.
+        if finding := section.finding:
+            say(*finding.summary, *(f"Warning: {text}" for text in finding.warnings), "")
+    say(*report.notes, f"Wrote {', '.join(map(str, written))}.")
+    say(*sorted(report.gates, key=lambda verdict: not verdict.passed))
 
 
 def _grid(title: str, table: Table, width: int) -> Grid:
@@ -77,8 +110,8 @@ def _grid(title: str, table: Table, width: int) -> Grid:
         for index in shown:
             cell, brief = row.cells[index], table.columns[index] in ("idk", "unparsed")
             parts = [cell.main, "" if brief else cell.detail] if cell else ["–"]
-            cells.append(Text(gap.join(filter(None, parts))))
-        grid.add_row(Text(gap.join(filter(None, row.labels))), *cells)
+            cells.append(Text(gap.join(filter(None, parts)), "bold" if cell and cell.best else ""))
+        grid.add_row(Text(gap.join(map(printable, filter(None, row.labels)))), *cells)
     return grid
 
 

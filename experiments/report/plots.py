@@ -164,7 +164,7 @@ def _against_sweep(sets: Sequence[ItemSet]) -> Iterator[Plot]:
 def _recipe(arm: Arm) -> str:
     """A sweep names each arm after its value, so its points are joined by what they ran."""
     run = arm.run
-    return " ".join(filter(None, [run.solver, arm.model, spelled(run.solver_args | run.settings)]))
+    return " ".join(filter(None, [run.solver, arm.model, spelled(run.solver_args | arm.options)]))
 
 
 def _labelled(arms: Sequence[Arm]) -> Iterator[tuple[str, Arm]]:

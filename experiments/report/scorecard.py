@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from timeanchor.experiments.report.arms import Arm, ItemSet, spelled, varied
-from timeanchor.experiments.report.document import Cell, Row, Section, Table
+from timeanchor.experiments.report.document import Cell, Finding, Row, Section, Table
 from timeanchor.experiments.report.measures import estimate
 from timeanchor.experiments.report.statistics import Estimate, mean_of_means
-from timeanchor.experiments.report.tables import reference_scores
-from timeanchor.runtime.benchmarks import CEILING, Benchmark
+from timeanchor.experiments.report.tables import floor_of, mark_best
+from timeanchor.names import some_names
+from timeanchor.runtime.benchmarks import Benchmark
 
 FLOOR = "Floor"
 NOTE = (
@@ -38,7 +39,7 @@ def scorecard(sets: Sequence[ItemSet], asked: Sequence[Benchmark] = ()) -> Secti
     if len({items.task_name for items in sets} | {own.name for own in asked if own.skill}) < 2:
         return None
     columns, rows = _columns(sets, asked), _rows(sets)
-    floors = {items.title: _floor(items) for items in sets}
+    floors = {items.title: floor_of(items) for items in sets}
     scores = {
         labels: {s.title: estimate(own[s.title].scored, s.headline) for s in sets if s.title in own}
         for labels, own in rows.items()
@@ -48,6 +49,14 @@ def scorecard(sets: Sequence[ItemSet], asked: Sequence[Benchmark] = ()) -> Secti
         Row(labels=list(labels), cells=[_average(column, own) for column in columns])
         for labels, own in scores.items()
     ]
+    # Where models were run, a model-free arm is no rival.
+    rivals = [row for row in card[:-1] if row.labels[1]] or card[:-1]
+    for index in range(len(columns)):
+        mark_best((row.cells[index] for row in rivals), "accuracy")
+    for items in sets:
+        mark_best(
+            (scores[row.labels[0], row.labels[1]].get(items.title) for row in rivals), "accuracy"
+        )
     averaged = [column for column in columns if len(column.sets) + len(column.absent) > 1]
     note = [NOTE, *[AVERAGE] * bool(averaged)]
     note += [MISSING] * any(None in row.cells for row in card[:-1])
@@ -76,7 +85,29 @@ def scorecard(sets: Sequence[ItemSet], asked: Sequence[Benchmark] = ()) -> Secti
         show_n=True,
     )
     notes = [*_contents(columns), *_cautions(sets, rows)]
-    return Section(title="Scorecard", notes=notes, tables=[skills, tasks], failures=[])
+    return Section(
+        title="Scorecard",
+        finding=_finding(skills),
+        notes=notes,
+        tables=[skills, tasks],
+        failures=[],
+    )
+
+
+def _finding(skills: Table) -> Finding | None:
+    """Who leads where. Each task's own section tests its lead."""
+    leads, low = defaultdict(list), []
+    for index, title in enumerate(skills.columns):
+        floor = skills.rows[-1].cells[index]
+        cells = [(row, cell) for row in skills.rows[:-1] if (cell := row.cells[index])]
+        if best := [" on ".join(filter(None, row.labels)) for row, cell in cells if cell.best]:
+            leads[some_names(best)].append(title)
+        lows = [cell.low or 0 for row, cell in cells if row.labels[1]]
+        if floor and lows and max(lows) <= floor.value:
+            low.append(title)
+    summary = [f"Highest on {', '.join(titles)}: {arms}." for arms, titles in leads.items()]
+    warnings = [f"No model is clearly above the floor on {', '.join(low)}."] * bool(low)
+    return Finding(summary=summary, warnings=warnings) if summary or warnings else None
 
 
 def _title(items: ItemSet, sets: Sequence[ItemSet]) -> str:
@@ -126,29 +157,12 @@ def _rows(sets: Sequence[ItemSet]) -> dict[Labels, dict[str, Arm]]:
     return dict(sorted(rows.items(), key=lambda row: (not row[0][1], row[0][1], row[0][0])))
 
 
-def _floor(items: ItemSet) -> tuple[str, Cell | None]:
-    """The best reference, of those that could answer every item without its answer."""
-    records = [record for arm in items.arms for record in arm.scored]
-    unfair = {name for record in records for name in record.read_answers}
-    size = len({record.id for record in records})
-    fair = [
-        (name, cell)
-        for name, cell in reference_scores(items).items()
-        if items.benchmark.references[name].role != CEILING
-        and name not in unfair
-        and cell.n == size
-    ]
-    if not fair or items.headline != "accuracy":
-        return "", None
-    return max(fair, key=lambda pair: pair[1].value)
-
-
 def _average(column: Column, scores: Mapping[str, Cell | None]) -> Cell | None:
     cells = [cell for items in column.sets if (cell := scores.get(items.title))]
     if column.absent or len(cells) < len(column.sets):
         return None
     if len(cells) == 1:
-        return cells[0]
+        return cells[0].model_copy()
     found = mean_of_means([Estimate(c.value, c.n or 0, c.low, c.high) for c in cells])
     return Cell(kind="rate", value=found.value, low=found.low, high=found.high, n=found.n)
 

@@ -1,22 +1,22 @@
 """The tables that every task has."""
 
-from collections.abc import Callable, Sequence
-from itertools import combinations
-
-import numpy as np
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from timeanchor.experiments.report.arms import Arm, ItemSet
 from timeanchor.experiments.report.document import Cell, Row, Table
 from timeanchor.experiments.report.logs import Record
 from timeanchor.experiments.report.measures import (
     average,
-    by_item,
+    by_seed,
     count,
+    dollars,
+    dollars_each,
     estimate,
     over_repeats,
     total,
 )
-from timeanchor.experiments.report.statistics import difference_of, holm, numbered
+from timeanchor.names import some_names
+from timeanchor.runtime.benchmarks import CEILING
 from timeanchor.runtime.layouts import INTERVALS
 from timeanchor.runtime.traces import ESTIMATED
 from timeanchor.scorers.cost import MEASURES, ONE_OFF
@@ -26,13 +26,43 @@ Measure = Callable[[list[Record]], Cell | None]
 
 WARNINGS = ["unparsed", *HEALTH, "unverified_program", "regex_timeout"]
 NOT_RATES = {*MEASURES, *ONE_OFF, *WARNINGS[1:], ESTIMATED}
+LOWER_IS_BETTER = {"tad", *MEASURES, "dollars"}
+HIGHER_IS_BETTER = {"accuracy", "official", "f1"}
+BILLED = {
+    "input_tokens": "input",
+    "cache_read_tokens": "cached input",
+    "cache_write_tokens": "written to cache",
+    "output_tokens": "output",
+    "reasoning_tokens": "of which reasoning",
+    "replayed_tokens": "replayed, not billed",
+}
+
+
+def mark_best(cells: Iterable[Cell | None], key: str) -> None:
+    """Mark the best of some scores of one kind, unless they are all the same."""
+    values = [(cell, round(cell.value, 9)) for cell in cells if cell]
+    distinct = {value for _, value in values}
+    for cell, value in values if len(distinct) > 1 else ():
+        cell.best = value == (min if key in LOWER_IS_BETTER else max)(distinct)
 
 
 def arm_table(
-    key: str, title: str, note: str, arms: Sequence[Arm], columns: dict[str, Measure]
+    key: str,
+    title: str,
+    note: str,
+    arms: Sequence[Arm],
+    columns: dict[str, Measure],
+    contested: Mapping[str, str] | None = None,
 ) -> Table:
-    """One row for each arm. Columns and rows with nothing in them are left out."""
-    grid = [[column(arm.scored) for column in columns.values()] for arm in arms]
+    """One row for each arm. Columns and rows with nothing in them are left out.
+
+    `contested` gives the score key of each column in which an arm can be the best.
+    """
+    grid = [[column(arm.records) for column in columns.values()] for arm in arms]
+    for index, name in enumerate(columns):
+        if contested and name in contested:
+            ranked = (cells[index] for arm, cells in zip(arms, grid, strict=True) if arm.rank)
+            mark_best(ranked, contested[name])
     used = [index for index in range(len(columns)) if any(cells[index] for cells in grid)]
     return Table(
         key=key,
@@ -57,13 +87,30 @@ def for_keys(
     return {key: column(key) for key in keys}
 
 
+def judged(items: ItemSet) -> dict[str, str]:
+    """The score keys of which it is known whether more is better."""
+    return {key: key for key in {items.headline, *HIGHER_IS_BETTER, *LOWER_IS_BETTER}}
+
+
 def results(items: ItemSet) -> Table:
     counts = {*NOT_RATES, *items.benchmark.stages}
     keys = dict.fromkeys(key for arm in items.arms for key in arm.keys if key not in counts)
-    columns: dict[str, Measure] = {"items": lambda records: count(len({r.id for r in records}))}
+    columns: dict[str, Measure] = {
+        "items": lambda records: count(len({r.id for r in records if r.scores}))
+    }
+    if any(arm.seeds[1:] for arm in items.arms):
+        columns["seeds"] = lambda records: count(len({record.seed for record in records}))
     columns |= for_keys(estimate, list(keys)) | for_keys(average, ["calls", "tokens"])
     note = f"{INTERVALS} Calls and tokens are means for one question."
-    return arm_table("results", "Results", note, items.arms, columns)
+    if _is_priced(items):
+        columns["dollars"] = lambda records: dollars_each([r for r in records if r.scores])
+        note = f"{INTERVALS} Calls, tokens and dollars are means for one question."
+    if "seeds" in columns:
+        note += " An item counts once, with its mean over seeds, and sd is the seeds' deviation."
+    table = arm_table("results", "Results", note, items.arms, columns, judged(items))
+    for arm, row in zip(items.arms, table.rows, strict=True):
+        row.rank = arm.rank
+    return table
 
 
 def reference_scores(items: ItemSet) -> dict[str, Cell]:
@@ -71,6 +118,23 @@ def reference_scores(items: ItemSet) -> dict[str, Cell]:
     records = {record.id: record for arm in items.arms for record in arm.scored}.values()
     scored = [record._replace(scores=record.references) for record in records]
     return {name: cell for name in items.benchmark.references if (cell := estimate(scored, name))}
+
+
+def floor_of(items: ItemSet) -> tuple[str, Cell | None]:
+    """The best reference, of those that could answer every item without its answer."""
+    records = [record for arm in items.arms for record in arm.scored]
+    unfair = {name for record in records for name in record.read_answers}
+    size = len({record.id for record in records})
+    fair = [
+        (name, cell)
+        for name, cell in reference_scores(items).items()
+        if items.benchmark.references[name].role != CEILING
+        and name not in unfair
+        and cell.n == size
+    ]
+    if not fair or items.headline != "accuracy":
+        return "", None
+    return max(fair, key=lambda pair: pair[1].value)
 
 
 def references(items: ItemSet) -> Table:
@@ -93,19 +157,60 @@ def health(items: ItemSet) -> Table:
         "Counts of samples, over all epochs. An errored sample has no score and is in no rate. "
         "All the others are in every rate."
     )
-    columns: dict[str, Measure] = {"scored": lambda records: count(len(records))}
-    table = arm_table("health", "Health", note, items.arms, columns | for_keys(total, WARNINGS))
-    table.columns.insert(1, "errored")
-    for arm, row in zip(items.arms, table.rows, strict=True):
-        row.cells.insert(1, count(len(arm.records) - len(arm.scored)))
-    return table
+    columns: dict[str, Measure] = {
+        "scored": lambda records: count(sum(bool(record.scores) for record in records)),
+        "errored": lambda records: count(sum(not record.scores for record in records)),
+    }
+    return arm_table("health", "Health", note, items.arms, columns | for_keys(total, WARNINGS))
 
 
 def costs(items: ItemSet) -> Table:
     note = "Means for one question. Making a program is paid once, and is shown as a total."
     made = [k for k in ONE_OFF if any(r.scores.get(k) for a in items.methods for r in a.scored)]
     columns = for_keys(average, MEASURES) | for_keys(total, made)
-    return arm_table("cost", "Cost", note, items.methods, columns)
+    return arm_table("cost", "Cost", note, items.methods, columns, judged(items))
+
+
+def bill(items: ItemSet) -> Table:
+    """Totals, with errored samples and one-off programs, since those are paid for too."""
+
+    def tokens(records: list[Record], field: str) -> Cell | None:
+        counts = [getattr(record.bill, field) for record in records]
+        return count(sum(filter(None, counts))) if set(counts) != {None} else None
+
+    records = [record for arm in items.methods for record in arm.records]
+    fields = [field for field in BILLED if any(getattr(r.bill, field) for r in records)]
+    columns = {BILLED[field]: column for field, column in for_keys(tokens, fields).items()}
+    if _is_priced(items):
+        columns["dollars"] = dollars
+    note = " ".join(["Totals of tokens over all samples, programs included.", *_bill_notes(items)])
+    table = arm_table("bill", "As billed", note, items.methods, columns)
+    if len(table.rows) > 1:
+        sums = [columns[name](records) for name in table.columns]
+        wholes = [all(row.cells[index] for row in table.rows) for index in range(len(sums))]
+        cells = [cell if is_whole else None for cell, is_whole in zip(sums, wholes, strict=True)]
+        table.rows.append(Row(labels=["All arms", ""], cells=cells))
+    return table
+
+
+def _is_priced(items: ItemSet) -> bool:
+    """Whether any tokens have a known price. A sample that used none is free at any price."""
+    bills = (record.bill for arm in items.methods for record in arm.records)
+    return any(own.dollars is not None and (own.input_tokens or own.output_tokens) for own in bills)
+
+
+def _bill_notes(items: ItemSet) -> Iterator[str]:
+    bills = [record.bill for arm in items.methods for record in arm.records]
+    if unpriced := sorted({model for own in bills for model in own.unpriced}):
+        yield f"The price of {some_names(unpriced)} is unknown: give it with --price."
+    if any(own.dollars is None and not own.unpriced for own in bills):
+        yield "Some calls came with no usage figures, so their cost is unknown."
+    if tokens := sum(own.at_input_price for own in bills):
+        yield f"{tokens:,} cached tokens are charged as other input, for want of their own price."
+    if any(own.replayed_tokens for own in bills):
+        yield "Dollars for one question leave out samples with a reply from Inspect's cache."
+    if _is_priced(items) and any(arm.options.get("batch") for arm in items.methods):
+        yield "Batches are charged at the prices given, with no discount."
 
 
 def error_stages(items: ItemSet) -> Table:
@@ -125,32 +230,14 @@ def over_epochs(items: ItemSet) -> Table:
     return arm_table("epochs", "Over epochs", note, repeated, columns)
 
 
-def paired(items: ItemSet, key: str) -> Table:
-    """Every pair of arms, on the items that both have."""
-    arms = items.methods if len(items.methods) > 1 else items.arms
-    scores = [(arm, by_item(arm.scored, key)) for arm in arms]
-    homes = {id: cluster for _, found in scores for id, cluster in found.clusters.items()}
-    clusters = numbered(homes.values())
-    aligned = [(arm, np.array([own.values.get(id, np.nan) for id in homes])) for arm, own in scores]
-    pairs = []
-    for (first, a), (second, b) in combinations(aligned, 2):
-        gaps = b - a
-        if (shared := ~np.isnan(gaps)).any():
-            pairs.append((second, first, difference_of(gaps[shared], clusters[shared])))
-    adjusted = iter(holm([found.p for *_, found in pairs if found.p is not None]))
-    rates = all(0 <= value <= 1 for _, found in scores for value in found.values.values())
-    rows = []
-    for arm, other, (value, n, low, high, p) in pairs:
-        gap = Cell(kind="difference" if rates else "amount", value=value, low=low, high=high, n=n)
-        tests = [None if p is None else Cell(kind="p", value=p)]
-        tests += [None if p is None else Cell(kind="p", value=next(adjusted))]
-        rows.append(Row(labels=[arm.label, other.label], cells=[count(n), gap, *tests]))
-    return Table(
-        key=f"paired_{key}",
-        title=f"Paired differences in {key}",
-        note="A minus B on the items that both answered. Holm's correction is over this whole "
-        "table, and applies to the p-value, not to the interval.",
-        label_columns=["A", "B"],
-        columns=["shared items", "difference", "p", "p (Holm)"],
-        rows=rows,
-    )
+def over_seeds(items: ItemSet) -> Table:
+    def under(records: list[Record], seed: str) -> Cell | None:
+        whole, means = estimate(records, items.headline), by_seed(records, items.headline)
+        value = means.get(int(seed))
+        return None if whole is None or value is None else Cell(kind=whole.kind, value=value)
+
+    arms = [arm for arm in items.arms if arm.seeds[1:]]
+    seeds = list(map(str, sorted({seed for arm in arms for seed in arm.seeds})))
+    columns = {f"seed {seed}": column for seed, column in for_keys(under, seeds).items()}
+    note = f"Each seed's {items.headline}, on the items that all of the arm's seeds answered."
+    return arm_table("seeds", "Seed by seed", note, arms, columns)

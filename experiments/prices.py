@@ -1,0 +1,109 @@
+"""Prices, and what a provider bills for one sample."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from timeanchor.errors import InputError, faults
+from timeanchor.flags import check_pairs
+
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Price(BaseModel):
+    """Dollars for a million tokens."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    input: Amount
+    output: Amount
+    cache_read: Amount | None = None
+    """Left out, cached input is charged as any other."""
+    cache_write: Amount | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_list(cls, value: object) -> object:
+        parts = value.split(",") if isinstance(value, str) else value
+        if not isinstance(parts, list | tuple):
+            return value
+        if not 2 <= len(parts) <= len(cls.model_fields):
+            raise ValueError(
+                "give two prices for a million tokens, as MODEL=INPUT,OUTPUT, and then, if you "
+                "know them, those for reading and writing the cache"
+            )
+        return dict(zip(cls.model_fields, parts, strict=False))
+
+
+def read_prices(given: Mapping[str, Any] | Iterable[str]) -> dict[str, Price]:
+    """From each model's price, or from the values of `--price`."""
+    if not isinstance(given, Mapping):
+        check_pairs("--price", given)
+        given = {model.strip(): price for model, _, price in (t.rpartition("=") for t in given)}
+    prices = {}
+    for model, price in given.items():
+        try:
+            prices[model] = Price.model_validate(price)
+        except ValidationError as error:
+            raise InputError(f"The price of {model} is not valid: {faults(error)}.") from None
+    return prices
+
+
+class Bill(NamedTuple):
+    """One sample's tokens, over all its models. The first four do not overlap."""
+
+    input_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+    reasoning_tokens: int | None = None
+    """A part of the output. None where no back end counted them."""
+    replayed_tokens: int = 0
+    """Those of replies from Inspect's own cache, which nobody bills."""
+    dollars: float | None = None
+    """None where any of it is unknown."""
+    unpriced: tuple[str, ...] = ()
+    """The models that have no price."""
+    at_input_price: int = 0
+    """Cached tokens that had no price of their own."""
+
+
+def bill_of(
+    usage: Mapping[str, Mapping[str, Any]], prices: Mapping[str, Price], counted: float | None
+) -> Bill:
+    """Price Inspect's usage figures, by model.
+
+    `counted` is the tokens of all the sample's calls, replayed ones too, or None if those figures
+    cannot be trusted to be whole.
+    """
+    sums, reasoning, dollars, unpriced, at_input_price = [0, 0, 0, 0], [], 0.0, [], 0
+    for model, used in usage.items():
+        fields = ("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write")
+        fresh, read, written = (used.get(field) or 0 for field in fields)
+        # Behind OpenAI's protocol, some providers count reasoning in the total alone.
+        output = max(used["output_tokens"], used["total_tokens"] - fresh - read - written)
+        sums = [a + b for a, b in zip(sums, (fresh, read, written, output), strict=True)]
+        if used.get("reasoning_tokens") is not None:
+            reasoning.append(used["reasoning_tokens"])
+        if price := prices.get(model):
+            dollars += (fresh * price.input + output * price.output) / 1e6
+            for tokens, rate in ((read, price.cache_read), (written, price.cache_write)):
+                dollars += tokens * (price.input if rate is None else rate) / 1e6
+                at_input_price += tokens * (rate is None)
+        elif used.get("total_cost") is not None:
+            dollars += used["total_cost"]
+        else:
+            unpriced.append(model)
+    fresh, read, written, output = sums
+    return Bill(
+        input_tokens=fresh,
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+        output_tokens=output,
+        reasoning_tokens=sum(reasoning) if reasoning else None,
+        replayed_tokens=max(0, round(counted or 0) - sum(sums)),
+        dollars=None if unpriced or counted is None else dollars,
+        unpriced=tuple(unpriced),
+        at_input_price=at_input_price,
+    )

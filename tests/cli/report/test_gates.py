@@ -1,0 +1,143 @@
+"""A gate names the arm and the amount, and never passes for want of something to check."""
+
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from support.reporting import hits, known_run
+from timeanchor import InputError, tasks
+from timeanchor.experiments.prices import Bill
+from timeanchor.experiments.report.arms import item_sets
+from timeanchor.experiments.report.options import ReportOptions
+
+TENTH = known_run("cot", hits(4))
+
+
+def failed(runs, require=(), old=None, unfinished=()):
+    options = ReportOptions.read(require=require)
+    if old is not None:
+        options = replace(options, against=Path("old"), old=item_sets(old))
+    verdicts = options.verdicts(item_sets(runs), unfinished)
+    assert verdicts
+    return " ".join(str(verdict) for verdict in verdicts if not verdict.passed)
+
+
+@pytest.mark.parametrize(
+    "bound", ["accuracy<=0.1", " accuracy >= 10 % ", "accuracy≥.1", "quiz:accuracy<1e-0"]
+)
+def test_a_bound_that_is_met_passes(bound):
+    assert not failed([TENTH], [bound])
+
+
+def test_a_miss_names_the_arm_and_the_amount():
+    assert failed([TENTH, known_run("mine", hits(30))], ["accuracy>=0.5"]) == (
+        "Failed --require accuracy>=0.5: cot on a, in quiz: accuracy is 0.1, which misses 0.5 "
+        "by 0.4."
+    )
+    assert failed([TENTH], ["accuracy<0.1"])
+
+
+@pytest.mark.parametrize(
+    ("runs", "bound", "reason"),
+    [
+        ([TENTH], "tda<=0.1", "no score tda, only accuracy"),
+        ([TENTH, known_run("mine", hits(4), scores={"tad": 0})], "tad<=0.1", "cot on a"),
+        ([TENTH], "accuracy<=10", "every result would pass"),
+        ([TENTH], "other:accuracy>0", "no result on other"),
+        ([known_run("cot", [1, None])], "accuracy>0.5", "1 of its 2 samples errored"),
+        ([known_run("cot", [1], bill=Bill(5, unpriced=("a",)))], "dollars<1", "unknown"),
+        ([], "accuracy>0.5", "no result"),
+    ],
+)
+def test_what_cannot_be_checked_does_not_pass(runs, bound, reason):
+    assert reason in failed(runs, [bound])
+
+
+def test_an_unfinished_arm_fails_every_gate():
+    assert "mine is unfinished" in failed([TENTH], ["accuracy>0"], None, ["mine is unfinished"])
+
+
+@pytest.mark.parametrize("text", ["tad", "", "tad=0.1", "<=1", "tad<=x", "tad<nan", "tad<=0,1"])
+def test_a_bound_that_cannot_be_read_is_refused(text):
+    with pytest.raises(InputError, match="cannot be read"):
+        ReportOptions.read(require=[text])
+
+
+def test_only_a_significant_loss_fails_against_old_logs():
+    old = [known_run("cot", hits(30), source="ab12"), known_run("direct", hits(20))]
+
+    def now(right):
+        return [known_run("cot", hits(right), source="cd34"), known_run("direct", hits(20))]
+
+    assert not failed(now(28), old=old) and not failed(now(40), old=old)
+    loss = failed(now(15), old=old)
+    assert "cot on a, in quiz: accuracy changed by -37.5 points" in loss
+    assert "direct" not in loss
+
+
+def test_a_rise_in_drift_is_a_loss_and_a_fall_is_none():
+    steady, drifting = (known_run("cot", hits(9), scores={"tad": tad}) for tad in (0, 1))
+    assert "tad changed by +100.0 points" in failed([drifting], old=[steady])
+    assert not failed([steady], old=[drifting])
+
+
+def test_a_lone_arm_is_held_to_the_lone_old_one():
+    assert "from cot on a" in failed(
+        [known_run("cot", hits(0), "b")], old=[known_run("cot", hits(30))]
+    )
+
+
+@pytest.mark.parametrize(
+    ("now", "reason"),
+    [
+        ([known_run("cot", hits(40), first=100)], "no item with accuracy in common"),
+        ([known_run("cot", hits(40), task="other")], "do not hold these items"),
+        ([replace(known_run("cot", hits(40)), version="2-A")], "do not hold these items"),
+        ([known_run(name, hits(40)) for name in ("cot", "mine")], "mine on a, in quiz: the old"),
+        ([known_run("cot", hits(0, 4))], "too few"),
+        ([known_run("cot", [*hits(40), None])], "errored"),
+        ([TENTH], "its own log"),
+    ],
+)
+def test_no_fair_comparison_is_no_pass(now, reason):
+    assert reason in failed(now, old=[TENTH])
+
+
+@pytest.fixture(scope="module")
+def plan():
+    task = tasks.unseentimeqa(source="generated", n=2, events=10)
+    shared = {
+        "name": "",
+        "solver_args": {},
+        "task_args": {},
+        "model": "a",
+        "load_task": lambda: task,
+    }
+    return [
+        SimpleNamespace(solver=solver, options={"seed": seed}, **shared)
+        for solver in ("direct", "my.py@mine")
+        for seed in (1, 2)
+    ]
+
+
+def test_a_sound_plan_is_accepted(plan):
+    bounds = ["accuracy>=0.8", "calls<3", "dollars<0.01", "truncated<=0", "program_error<5%"]
+    for baseline in ("direct", "mine", "my.py@mine"):
+        ReportOptions.read(baseline, bounds).check_plan(plan)
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        (ReportOptions.read("cot"), "names no arm"),
+        (ReportOptions.read(require=["tad<=0.1"]), "unseentimeqa has no score tad"),
+        (ReportOptions.read(require=["accuracy>=80"]), "no result would pass"),
+        (ReportOptions.read(require=["quiz:accuracy>0"]), "names no task"),
+        (ReportOptions(against=Path("old"), old=item_sets([TENTH])), "no item in common"),
+    ],
+)
+def test_a_plan_that_could_never_pass_is_refused_before_it_runs(plan, options, reason):
+    with pytest.raises(InputError, match=reason):
+        options.check_plan(plan)
