@@ -113,7 +113,7 @@ class ItemSet:
         keys = [key for arm in self.arms for key in arm.keys]
         return keys[0] if keys and "accuracy" not in keys else "accuracy"
 
-    @property
+    @cached_property
     def is_unequal(self) -> bool:
         """Whether the arms answered different items."""
         return len({frozenset(record.id for record in arm.scored) for arm in self.arms}) > 1

@@ -34,13 +34,18 @@ class Cell(BaseModel):
         return self._number(self.value)
 
     @property
+    def interval(self) -> str:
+        if self.low is None or self.high is None:
+            return ""
+        return f"[{self._number(self.low)}, {self._number(self.high)}]"
+
+    @property
+    def deviation(self) -> str:
+        return "" if self.sd is None else f"(sd {self._number(self.sd)})"
+
+    @property
     def detail(self) -> str:
-        parts = []
-        if self.low is not None and self.high is not None:
-            parts.append(f"[{self._number(self.low)}, {self._number(self.high)}]")
-        if self.sd is not None:
-            parts.append(f"(sd {self._number(self.sd)})")
-        return " ".join(parts)
+        return f"{self.interval} {self.deviation}".strip()
 
     def _number(self, value: float) -> str:
         if self.kind == "rate":
@@ -72,9 +77,9 @@ class Table(BaseModel):
     show_n: bool = False
     """Whether each cell is shown with its count of items."""
 
-    def detail(self, cell: Cell) -> str:
+    def details(self, cell: Cell) -> list[str]:
         count = f"n={cell.n:,}" if self.show_n and cell.n is not None else ""
-        return " ".join(filter(None, [cell.detail, count]))
+        return list(filter(None, [f"{cell.interval} {count}".strip(), cell.deviation]))
 
     @property
     def shown(self) -> list[Row]:

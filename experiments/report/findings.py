@@ -41,12 +41,15 @@ def finding(items: ItemSet, tests: Sequence[PairedTest], baseline: str) -> Findi
         summary = [f"{best.label} has the highest {key} of {len(arms)} arms: {figure}."]
     # The best arm's own test, unless it is the baseline: then that of its nearest rival.
     lead = next((test for test in tests if best in (test.a, test.b)), None)
-    if lead and lead.a is best:
-        rival = "the baseline" if baseline else "the next"
-        rival = "the reference" if lead.b.is_reference and not baseline else rival
-        summary.append(f"{best.method} against {rival}, {lead.b.label}: {lead}.")
-    elif lead:
-        summary.append(f"It is the baseline. The nearest is {lead.a.label}: {lead}.")
+    if lead and lead.a is not best:
+        summary.append(f"{best.method} is the baseline. The nearest is {lead.a.label}: {lead}.")
+    elif lead and (baseline or len(tied) == 1):
+        rival = "baseline" if baseline else "reference" if lead.b.is_reference else "next"
+        who = best.label if len(tied) > 1 else "It"
+        summary.append(f"{who} differs from the {rival}, {lead.b.label}, by {lead}.")
+    if not baseline and len(arms) > 2:
+        behind = sum(t.a is best and t.is_significant and t.found.value > 0 for t in tests)
+        summary.append(f"Significantly behind {best.label}: {behind} of {len(arms) - 1} arms.")
     if baseline and len(tests) > 1:
         gains = [test.found.value > 0 for test in tests if test.is_significant]
         summary.append(
@@ -57,7 +60,9 @@ def finding(items: ItemSet, tests: Sequence[PairedTest], baseline: str) -> Findi
     name, floor = floor_of(items)
     if floor and not best.is_reference and (score.low or 0) <= floor.value:
         relation = "is not clearly above" if score.value > floor.value else "does not beat"
-        warnings.append(f"It {relation} {name}, which gets {_amount(floor)} with no model.")
+        warnings.append(
+            f"The best arm {relation} {name}, which gets {_amount(floor)} with no model."
+        )
     for arm in (lead.a, lead.b) if lead else (best,):
         warnings += _about_arm(arm, abs(lead.found.value) if lead and lead.is_rate else COMMON)
     if len(arms) > 1 and len({frozenset(r.id for r in arm.scored) for arm in arms}) > 1:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import jinja2
 
-from timeanchor.experiments.report.document import Failure, Report, Section, Table, printable
+from timeanchor.experiments.report.document import Cell, Failure, Report, Section, Table, printable
 from timeanchor.experiments.report.plots import Plot
 
 PAPERS = "The papers' own figures"
@@ -143,15 +143,16 @@ def _text_rows(
     table: Table, escape: Callable[[str], str], figures: Callable[[str], str], bold: str
 ) -> Iterator[list[str]]:
     """The header, then each row. `bold` has `%s` where a best figure goes."""
+
+    def text(cell: Cell | None) -> str:
+        if cell is None:
+            return figures("–")
+        main = bold % figures(cell.main) if cell.best else figures(cell.main)
+        return " ".join([main, *map(figures, table.details(cell))])
+
     yield list(map(escape, table.label_columns + table.columns))
     for row in table.shown:
-        cells = [
-            f"{(bold if c.best else '%s') % figures(c.main)} {figures(table.detail(c))}".strip()
-            if c
-            else figures("–")
-            for c in row.cells
-        ]
-        yield [*map(escape, row.labels), *cells]
+        yield [*map(escape, row.labels), *map(text, row.cells)]
 
 
 def _markdown_table(table: Table) -> str:

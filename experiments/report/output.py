@@ -109,7 +109,7 @@ def _grid(title: str, table: Table, width: int) -> Grid:
         cells = []
         for index in shown:
             cell, brief = row.cells[index], table.columns[index] in ("idk", "unparsed")
-            parts = [cell.main, "" if brief else cell.detail] if cell else ["–"]
+            parts = [cell.main, *([] if brief else table.details(cell))] if cell else ["–"]
             cells.append(Text(gap.join(filter(None, parts)), "bold" if cell and cell.best else ""))
         grid.add_row(Text(gap.join(map(printable, filter(None, row.labels)))), *cells)
     return grid
@@ -126,7 +126,9 @@ def _card_lines(table: Table, width: int) -> Iterator[str]:
         for row in table.rows:
             yield " on ".join(filter(None, row.labels))
             yield _aligned(cell.main if cell else "–" for cell in row.cells[part])
-            yield _aligned(cell.detail if cell else "" for cell in row.cells[part])
+            yield _aligned(cell.interval if cell else "" for cell in row.cells[part])
+            if any(cell and cell.deviation for cell in row.cells[part]):
+                yield _aligned(cell.deviation if cell else "" for cell in row.cells[part])
         yield ""
 
 

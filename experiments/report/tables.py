@@ -26,7 +26,7 @@ Measure = Callable[[list[Record]], Cell | None]
 
 WARNINGS = ["unparsed", *HEALTH, "unverified_program", "regex_timeout"]
 NOT_RATES = {*MEASURES, *ONE_OFF, *WARNINGS[1:], ESTIMATED}
-LOWER_IS_BETTER = {"tad", *MEASURES, "dollars"}
+LOWER_IS_BETTER = {"tad", "tokens", "seconds", "dollars"}
 HIGHER_IS_BETTER = {"accuracy", "official", "f1"}
 BILLED = {
     "input_tokens": "input",

@@ -100,7 +100,7 @@ def test_plans_are_also_scored_where_last_vehicle_fails(sections, samples):
 
 def test_each_failure_leads_to_a_wrong_sample(sections):
     for section in sections.values():
-        shown = {(failure["arm"], failure["sample_id"]) for failure in section["failures"]}
+        shown = {failure["question"] for failure in section["failures"]}
         assert len(shown) == len(section["failures"]) > 0
         for failure in section["failures"]:
             wanted = failure["sample_id"], failure["epoch"]

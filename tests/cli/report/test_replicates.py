@@ -148,7 +148,7 @@ def test_the_finding_names_the_best_arm_its_lead_and_what_undermines_it():
     direct = known_run("direct", hits(10))
     summary, warnings = said(direct, known_run("mine", hits(30)), baseline="direct")
     assert "mine on a has the highest accuracy of 2 arms: 75.0%" in summary
-    assert "the baseline, direct on a: +50.0 points" in summary
+    assert "the baseline, direct on a, by +50.0 points" in summary
     assert not warnings
     for run, warning in [
         (known_run("mine", hits(11)), "not significant"),
@@ -161,7 +161,9 @@ def test_the_finding_names_the_best_arm_its_lead_and_what_undermines_it():
         assert warning in said(direct, run)[1]
     lucky = [known_run("mine", hits(n), seed=n) for n in (10, 11, 40)]
     assert "other seeds could reverse" in said(direct, *lucky)[1]
-    assert "It is the baseline" in said(direct, known_run("mine", hits(5)), baseline="direct")[0]
+    assert (
+        "direct is the baseline" in said(direct, known_run("mine", hits(5)), baseline="direct")[0]
+    )
 
 
 def test_rows_are_ranked_and_the_best_is_bold_but_never_a_reference():
