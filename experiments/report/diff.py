@@ -80,7 +80,8 @@ def _why_not(sets: Sequence[ItemSet], names: tuple[str, str]) -> str:
 
 
 def _block(items: ItemSet, pair: Pair, key: str, home: Path, limit: int | None) -> Iterator[str]:
-    yield from (items.title, f"  A: {pair[0].label}", f"  B: {pair[1].label}")
+    yield f"{items.title}: {pair[0].label} against {pair[1].label}"
+    names = [arm.method if pair[0].method != pair[1].method else arm.model for arm in pair]
     tests = paired_tests([pair], key)
     if not tests:
         yield f"They have no item with {key} in common."
@@ -88,8 +89,8 @@ def _block(items: ItemSet, pair: Pair, key: str, home: Path, limit: int | None) 
     a, b = (by_item(arm.scored, key).values for arm in pair)
     gaps = {id: gap for id in a if id in b and (gap := round(a[id] - b[id], 9))}
     ahead = sum(gap > 0 for gap in gaps.values())
-    yield f"A minus B in {key}: {tests[0]}."
-    yield f"A is higher on {ahead:,}, and B on {len(gaps) - ahead:,}."
+    yield f"The difference in {key} is {tests[0]}."
+    yield f"{names[0]} is higher on {ahead:,}, and {names[1]} on {len(gaps) - ahead:,}."
     if alone := len(a.keys() ^ b.keys()):
         yield f"Left out: {alone:,} that only one of them answered."
     replies: dict[tuple[Arm, str | int], list[Record]] = defaultdict(list)
@@ -97,12 +98,14 @@ def _block(items: ItemSet, pair: Pair, key: str, home: Path, limit: int | None) 
         for record in arm.scored:
             replies[arm, record.id] += [record] * (key in record.scores)
     for id in sorted(gaps, key=lambda id: (-abs(gaps[id]), -gaps[id], str(id)))[:limit]:
-        yield from ("", *_item([replies[arm, id] for arm in pair], key, gaps[id], home))
+        yield from ("", *_item(names, [replies[arm, id] for arm in pair], key, gaps[id], home))
     if limit is not None and len(gaps) > limit:
         yield from ("", f"--limit leaves out {len(gaps) - limit:,} more.")
 
 
-def _item(sides: Sequence[list[Record]], key: str, gap: float, home: Path) -> Iterator[str]:
+def _item(
+    names: Sequence[str], sides: Sequence[list[Record]], key: str, gap: float, home: Path
+) -> Iterator[str]:
     first = sides[0][0]
     sample = read_sample(first.log, first.id, first.epoch)
     problem = sample.metadata.get("problem")
@@ -116,15 +119,15 @@ def _item(sides: Sequence[list[Record]], key: str, gap: float, home: Path) -> It
     asked = sample.input if isinstance(sample.input, str) else sample.input[-1].text
     targets = [sample.target] if isinstance(sample.target, str) else sample.target
     yield f"{first.id}: {_short(problem.get('question') or asked)}"
-    yield f"  Target: {' or '.join(map(spell, targets))}"
-    for side, records, sign in zip("AB", sides, (gap, -gap), strict=True):
+    yield f"  target: {' or '.join(map(spell, targets))}"
+    for name, records, sign in zip(names, sides, (gap, -gap), strict=True):
         counts = Counter(record.answer for record in records).most_common()
         said = ", ".join(spell(text) + f" ×{n}" * (len(records) > 1) for text, n in counts)
-        yield f"  {side}: {said}; {key} {by_item(records, key).values[first.id]:.4g}"
+        yield f"  {name}: {said}; {key} {by_item(records, key).values[first.id]:.4g}"
         # Of its seeds and epochs, the one that shows the difference best.
         shown = max(records, key=lambda record: sign * record.scores[key])
         log, id = quote(shown.log.relative_to(home).as_posix()), quote(str(shown.id), safe="")
-        yield f"     {VIEWER}/#/logs/{log}/samples/sample/{id}/{shown.epoch}"
+        yield f"    {VIEWER}/#/logs/{log}/samples/sample/{id}/{shown.epoch}"
 
 
 def _short(text: str) -> str:

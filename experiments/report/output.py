@@ -99,7 +99,10 @@ def _show(report: Report, written: Sequence[Path]) -> None:
 
 
 def _grid(title: str, table: Table, width: int) -> Grid:
-    shown = [index for index, name in enumerate(table.columns) if name not in OFF_SCREEN]
+    hidden = {*OFF_SCREEN}
+    if width < 110:
+        hidden |= {"seeds", *("calls", "tokens") * ("dollars" in table.columns)}
+    shown = [index for index, name in enumerate(table.columns) if name not in hidden]
     grid = Grid(title=Text(title), title_justify="left", box=box.SIMPLE_HEAD, collapse_padding=True)
     grid.add_column("Method", overflow="fold")
     for index in shown:

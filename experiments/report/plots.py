@@ -174,7 +174,8 @@ def _against_sweep(sets: Sequence[ItemSet], styles: Styles) -> Iterator[Plot]:
                 for arm in items.arms:
                     if cell := estimate(arm.scored, key):
                         method = method_label("", arm.run.solver, arm.run.solver_args)
-                        label = f"{method} {spelled(arm.options)}".strip()
+                        own = {k: v for k, v in arm.run.settings.items() if k != "seed"}
+                        label = f"{method} {spelled(own)}".strip()
                         recipes[label, method, arm.model].append((items.task_args[name], cell))
             series = [Series(*recipe, points) for recipe, points in recipes.items()]
             title = f"{'Accuracy' if key == 'accuracy' else 'TAD'} against {name}"

@@ -70,8 +70,8 @@ def rewritten(name, to, status="success", task_id=None, **metadata):
 
 def test_diff_lists_each_differing_item_with_both_answers_and_where_to_open_them():
     said = invoke("diff logs cot direct")
-    assert "A is higher on 7, and B on 0" in said and "Who is 0" not in said
-    assert "q7: Who is 7? Target: A (Ann) A: A (Ann) ×1, B (Bea [2J) ×1; accuracy 0.5" in said
+    assert "cot is higher on 7, and direct on 0" in said and "Who is 0" not in said
+    assert "q7: Who is 7? target: A (Ann) cot: A (Ann) ×1, B (Bea [2J) ×1; accuracy 0.5" in said
     assert "inspect view --log-dir logs" in said and "\x1b" not in said
     assert "/cot-1.eval/samples/sample/a%20b%2Fc/1" in said
     links = re.findall(r"#/logs/(\S+)/samples/sample/(q\d)/(\d)", said)
@@ -81,10 +81,13 @@ def test_diff_lists_each_differing_item_with_both_answers_and_where_to_open_them
 
 def test_diff_takes_logs_parts_of_labels_and_a_limit():
     said = invoke("diff logs cot-2.eval logs/cot-1.eval --limit 1")
-    assert "A is higher on 0, and B on 2" in said and "leaves out 1 more" in said
+    assert (
+        "cot [cot-2.eval] is higher on 0, and cot [cot-1.eval] on 2" in said
+        and "leaves out 1 more" in said
+    )
     rewritten("cot-1", "edits/a.eval", **{SOLVER_DIGEST: "ab12" * 4})
     rewritten("cot-2", "edits/b.eval", **{SOLVER_DIGEST: "cd34" * 4})
-    assert "B: cot [source=cd34cd34] on scripted/m" in invoke("diff edits ab12 cd34")
+    assert "against cot [source=cd34cd34] on scripted/m" in invoke("diff edits ab12 cd34")
 
 
 @pytest.mark.parametrize(
