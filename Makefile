@@ -33,6 +33,8 @@ benchmark: $(DEV)/installed
 	$(DEV)/bin/python benchmarks/build_speed.py
 	$(DEV)/bin/python benchmarks/report_speed.py
 	$(DEV)/bin/python benchmarks/harness_overhead.py
+	$(DEV)/bin/python benchmarks/compare_speed.py
+	$(DEV)/bin/python benchmarks/compare_overhead.py
 	$(DEV)/bin/python benchmarks/lm_eval_share.py
 	bash .ci/with-docker $(DEV)/bin/python benchmarks/sandbox_speed.py
 

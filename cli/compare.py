@@ -15,7 +15,10 @@ PAIRS = {"task_args": "-T", "solver_args": "-S", "model_args": "-M", "model_role
 @click.argument("tasks", metavar="TASK...", nargs=-1, required=True)
 @click.option("--model", "models", multiple=True, help="A back end. Give it once for each.")
 @click.option(
-    "--solver", "solvers", multiple=True, help="NAME, or NAME:a=1,b=2. Give it once for each."
+    "--solver",
+    "solvers",
+    multiple=True,
+    help="NAME or FILE.py@NAME, with any parameters as NAME:a=1,b=2. Give it once for each.",
 )
 @click.option("--log-dir", type=Path, metavar="FOLDER", help="Where logs go. [default: logs]")
 @click.option("--limit", type=int, help="Run only the first so many items of each task.")
@@ -38,19 +41,28 @@ PAIRS = {"task_args": "-T", "solver_args": "-S", "model_args": "-M", "model_role
 )
 @click.option("--model-base-url", help="The address of every --model.")
 @click.option("--epochs", type=int, help="How many times each item is asked.")
-@click.option("--temperature", type=float, help="State it when you publish.")
-@click.option("--top-p", type=float, help="Nucleus sampling.")
-@click.option("--seed", type=int, help="The model's seed. The items' is -T seed=N.")
-@click.option("--reasoning-effort", help="For reasoning models.")
-@click.option("--max-tokens", type=int, help="The most tokens in one reply.")
-@click.option("--token-limit", type=int, help="The most tokens in one sample.")
-@click.option("--message-limit", type=int, help="The most messages in one sample.")
-@click.option("--time-limit", type=int, help="The most seconds for one sample.")
-@click.option("--working-limit", type=int, help="The same, without waits and retries.")
+@click.option("--temperature", type=float, multiple=True, help="State it when you publish.")
+@click.option("--top-p", type=float, multiple=True, help="Nucleus sampling.")
+@click.option(
+    "--seed",
+    type=int,
+    multiple=True,
+    help="The models' seed. Several make replicates. The items' is -T seed=N.",
+)
+@click.option("--reasoning-effort", multiple=True, help="For reasoning models.")
+@click.option("--max-tokens", type=int, multiple=True, help="The most tokens in one reply.")
+@click.option("--token-limit", type=int, multiple=True, help="The most tokens in one sample.")
+@click.option("--message-limit", type=int, multiple=True, help="The most messages in one sample.")
+@click.option("--time-limit", type=int, multiple=True, help="The most seconds for one sample.")
+@click.option(
+    "--working-limit", type=int, multiple=True, help="The same, without waits and retries."
+)
 @click.option("--max-connections", type=int, help="The most calls at a time to one back end.")
 @click.option("--max-samples", type=int, help="The most samples at a time in one arm.")
 @click.option("--max-retries", type=int, help="Retries of one failed call. [default: 8]")
 @click.option("--timeout", type=int, help="The most seconds for one call, with its retries.")
+@click.option("--cache/--no-cache", default=None, help="Reuse the replies to identical requests.")
+@click.option("--batch/--no-batch", default=None, help="Use the providers' batch APIs.")
 @click.option(
     "--price", "prices", multiple=True, metavar="MODEL=IN,OUT", help="Dollars a million tokens."
 )
@@ -65,6 +77,9 @@ def compare(tasks: tuple[str, ...], dry_run: bool, outs: tuple[Path, ...], **giv
     cot unless --solver is given. Or give one comparison: a YAML file, or a paper's, such as
     mtrace-table-1.
 
+    Give --seed more than once for replicates. Several values of another setting that shapes
+    replies, such as --reasoning-effort, make an arm for each.
+
     The same command goes on after an interruption. It exits with 0 only when all is done.
     """
     # Inspect takes seconds to import, and the other commands do without it.
@@ -73,7 +88,11 @@ def compare(tasks: tuple[str, ...], dry_run: bool, outs: tuple[Path, ...], **giv
     from timeanchor.experiments.compare.settings import read_comparison, read_pairs
 
     replacements = given.pop("replace_model")
-    flags = {name: value for name, value in given.items() if value not in (None, ())}
+    flags = {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in given.items()
+        if value not in (None, ())
+    }
     for name in PAIRS.keys() & flags.keys():
         flags[name] = read_pairs(PAIRS[name], flags[name])
     if "models" in flags:

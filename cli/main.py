@@ -15,9 +15,9 @@ from timeanchor.cli.wikidata import wikidata
 from timeanchor.errors import InputError
 from timeanchor.flags import repeated_flags
 
-# Given twice to `compare`, these look like a sweep. A second of any other flag may be meant to win.
-SWEPT = {"--temperature", "--top-p", "--seed", "--reasoning-effort", "--max-tokens", "--epochs"}
-SWEPT |= {"--model-base-url", "--token-limit", "--message-limit", "--time-limit", "--working-limit"}
+# Given twice to `compare`, these look like a sweep, which they cannot make. A second of any other
+# flag may be meant to win.
+UNSWEPT = {"--epochs", "--model-base-url"}
 
 
 class Commands(click.Group):
@@ -31,7 +31,7 @@ class Commands(click.Group):
             inner, own = inner.commands.get(own[0]), own[1:]
         for flag, values in repeated_flags(inner, own).items() if inner else ():
             twice = f"{flag} is given more than once, as {' and '.join(values)}."
-            if inner is compare and flag in SWEPT:
+            if inner is compare and flag in UNSWEPT:
                 raise InputError(f"{twice} Keep one. To try several, name them as arms in a file.")
             click.echo(f"{twice} The last is used.", err=True)
         return name, command, rest

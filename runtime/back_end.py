@@ -30,7 +30,7 @@ from timeanchor.runtime.faults import (
     brief,
     reason_in,
 )
-from timeanchor.runtime.internals import Send, current_item, intercept
+from timeanchor.runtime.internals import Send, current_arm, current_item, intercept
 from timeanchor.runtime.outputs import mended
 
 logger = getLogger(__name__)
@@ -50,7 +50,7 @@ FIRST_NOTICE = 30
 PATTERN = 3
 BROKEN = "The set-up is broken"
 
-_back_ends: RunVar[dict[tuple[str, str | None], "BackEnd"]] = RunVar("back_ends")
+_back_ends: RunVar[dict[tuple[str | None, ...], "BackEnd"]] = RunVar("back_ends")
 
 
 class Attempt(NamedTuple):
@@ -253,7 +253,8 @@ def back_end_of(model: Model) -> BackEnd:
     """Each run starts afresh: in a notebook, the server may have been mended since the last."""
     known = _back_ends.get({})
     _back_ends.set(known)
-    key = str(model), model.api.base_url
+    # One arm's answers must not hide that another's settings are rejected for every item.
+    key = str(model), model.api.base_url, current_arm()
     if key not in known:
         client = getattr(model.api, "client", None)
         url = urlsplit(str(model.api.base_url or getattr(client, "base_url", "")))

@@ -17,7 +17,7 @@ from timeanchor.errors import InputError, also_relative_to
 from timeanchor.lm_eval.export import LETTERS, Export
 from timeanchor.lm_eval.item import ANSWER_KEY
 from timeanchor.problems import BaseProblem, ChoiceProblem, Example, Metadata, is_dont_know
-from timeanchor.runtime.command_line import check_command_line
+from timeanchor.runtime.command_line import STARTED_IN, check_command_line, note_solver
 from timeanchor.runtime.layouts import Breakdown, Drawing, Group, Published
 from timeanchor.runtime.registry import declared_name, load_declarations
 
@@ -26,8 +26,6 @@ P = ParamSpec("P")
 BENCHMARK = "benchmark"
 """The key of a sample's metadata that names its benchmark."""
 CEILING = "ceiling"
-# Inspect imports its plugins before it moves into a task file's folder.
-STARTED_IN = Path.cwd()
 
 
 class Reference(NamedTuple):
@@ -112,7 +110,7 @@ def benchmark(
             moved = Path(normpath(factory.__module__)).parent == Path.cwd()
             with also_relative_to(STARTED_IN if moved else None):
                 check_command_line(factory)
-                task = factory(*args, **kwargs)
+                task = note_solver(factory(*args, **kwargs))
             for sample in task.dataset:
                 sample.metadata = {**(sample.metadata or {}), BENCHMARK: name}
             return task

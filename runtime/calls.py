@@ -24,7 +24,13 @@ from timeanchor.replies.declaration import without_reasoning
 from timeanchor.runtime.back_end import TRIAL_PROMPT, back_end_of, guard
 from timeanchor.runtime.default_model import model_for
 from timeanchor.runtime.faults import Fault, Outage, ToolRefusal
-from timeanchor.runtime.internals import current_item, current_log, set_output, settings_of
+from timeanchor.runtime.internals import (
+    current_item,
+    current_log,
+    run_seed,
+    set_output,
+    settings_of,
+)
 from timeanchor.runtime.outputs import model_text
 from timeanchor.runtime.settings import check_settings
 from timeanchor.runtime.traces import SYNTHESIS, CallTrace
@@ -164,13 +170,16 @@ def _check_room() -> None:
 
 
 def _cache_setting(model: Model, messages: Sequence[ChatMessage]) -> GenerateConfig | None:
-    """A sample that repeats a request wants another reply, so each repeat is cached apart."""
+    """A repeat wants another reply, so each in a sample, and each seed's, is cached apart."""
     if not (cache := settings_of(model).cache):
         return None
     trace, request = store_as(CallTrace), digest(str(model), [m.text for m in messages])
     repeats, trace.requests = trace.requests.count(request), [*trace.requests, request]
     policy = cache if isinstance(cache, CachePolicy) else CachePolicy()
     scopes = policy.scopes | ({"repeat": str(repeats)} if repeats else {})
+    if (seed := run_seed()) != settings_of(model).seed:
+        # A role's request does not hold the run's seed.
+        scopes["seed"] = str(seed)
     return GenerateConfig(cache=policy.model_copy(update={"scopes": scopes}))
 
 

@@ -22,6 +22,8 @@ ABOUT_TOOLS = re.compile(r"\btool|function.?call|failed to parse", re.I)
 REJECTIONS = (400, 403, 413, 422, 451)
 MARKUP = re.compile(r"<(style|script)\b.*?</\1>|</?[a-z!][^<>]*>|\[/?(bold|blue)\]", re.I | re.S)
 LONGEST_REASON = 400
+# Only this code tells an empty account. Google words a limit for each minute as an exceeded quota.
+NO_CREDIT = "insufficient_quota"
 
 
 class BadReply(Exception):
@@ -48,6 +50,8 @@ class Fault:
         reason = reason_in(getattr(error, "body", None)) or str(error) or type(error).__name__
         if status is None and error.__cause__:
             reason = f"{reason} {error.__cause__}"
+        if NO_CREDIT in str(error) and NO_CREDIT not in brief(reason):
+            reason = f"{NO_CREDIT}: {reason}"
         return cls(status, brief(reason))
 
     @property
@@ -63,7 +67,7 @@ class Fault:
     def may_pass(self) -> bool:
         """Whether the server is busy or failing, and not turning the request down."""
         status = self.status or 0
-        return (status in (200, 408, 429) or status >= 500) and "quota" not in self.reason
+        return (status in (200, 408, 429) or status >= 500) and NO_CREDIT not in self.reason
 
     def __str__(self) -> str:
         return f"HTTP {self.status}: {self.reason}" if self.status else self.reason

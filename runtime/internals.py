@@ -4,15 +4,19 @@ import functools
 import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 import click
+from inspect_ai._eval.loader import solver_from_spec
 from inspect_ai._util.registry import registry_lookup
 from inspect_ai.log._samples import sample_active
 from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelOutput
+from inspect_ai.model._generate_config import active_generate_config
+from inspect_ai.solver import Solver, SolverSpec
 from inspect_ai.solver._task_state import sample_state
 
 from timeanchor.runtime.faults import BadReply
+from timeanchor.runtime.traces import ARM_KEY
 
 Send = Callable[..., Awaitable[Any]]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,9 +34,25 @@ def settings_of(model: Model, config: GenerateConfig | None = None) -> GenerateC
     return model._resolve_config(config)
 
 
-def registered_task(name: str) -> Callable[..., object] | None:
-    """The function behind a task's name, without calling it."""
-    return cast(Callable[..., object] | None, registry_lookup("task", name))
+def registered(kind: Literal["task", "solver", "agent"], name: str) -> Callable[..., object] | None:
+    """The function behind a name, without calling it."""
+    return cast(Callable[..., object] | None, registry_lookup(kind, name))
+
+
+def build_solver(name: str, args: dict[str, Any]) -> Solver:
+    """The solver that `--solver` would make of a name, or of FILE@NAME."""
+    return solver_from_spec(SolverSpec(name, args, args))
+
+
+def run_seed() -> int | None:
+    """The running task's seed, which Inspect gives to the model under test and to no role."""
+    return active_generate_config().seed
+
+
+def current_arm() -> str | None:
+    """The arm of the sample that is running, if it is a comparison's."""
+    active = sample_active()
+    return (active.sample.metadata or {}).get(ARM_KEY) if active else None
 
 
 def current_item() -> str | None:
@@ -56,6 +76,12 @@ def eval_command() -> click.Context | None:
     """The `inspect eval` or `eval-set` command that is running, with its flags in `params`."""
     context = click.get_current_context(silent=True)
     return context if context and {"tasks", "t", "s", "solver"} <= context.params.keys() else None
+
+
+def retried_logs() -> tuple[str, ...]:
+    """The logs that were given to `inspect eval-retry`, if that is running."""
+    context = click.get_current_context(silent=True)
+    return context.params["log_files"] if context and context.command.name == "eval-retry" else ()
 
 
 def without_package(factory: F) -> F:

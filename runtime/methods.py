@@ -98,6 +98,9 @@ def method(
 
     def declare(factory: Callable[P, Solver]) -> Callable[P, Solver]:
         name, signature = declared_name(factory), inspect.signature(factory)
+        taken = _declared[name].factory.__module__ if name in _declared else ""
+        if taken.startswith("timeanchor.") and taken != factory.__module__:
+            raise InputError(f"timeanchor has a method called {name}. Give yours another name.")
 
         @functools.wraps(factory)
         def make(*args: P.args, **kwargs: P.kwargs) -> Solver:

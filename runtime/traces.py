@@ -13,6 +13,10 @@ SYNTHESIS = "Program synthesis"
 """The span, and the `CallTrace` instance, of work that is done once for all samples."""
 READING, READING_VERSION = "timeanchor_reading", 2
 """In a task's metadata: how replies are read, which a plugin's own version cannot say."""
+ARM_KEY = "timeanchor_arm"
+"""In the metadata of a comparison's tasks and samples: the arm that they belong to."""
+SOLVER_DIGEST = "timeanchor_solver_digest"
+"""In a task's metadata: a digest of the solver's source and prompts, where they are the user's."""
 ESTIMATED = "usage_estimated"
 """Marks an output, and a `cost` score, whose tokens the back end did not report."""
 

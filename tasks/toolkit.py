@@ -20,7 +20,7 @@ from timeanchor.replies.declaration import without_reasoning
 from timeanchor.runtime.ask import ask
 from timeanchor.runtime.benchmarks import Reference, benchmark
 from timeanchor.runtime.calls import answer, write
-from timeanchor.runtime.command_line import check_command_line
+from timeanchor.runtime.command_line import check_command_line, note_solver
 from timeanchor.runtime.forms import Form, Part
 from timeanchor.runtime.layouts import Breakdown, Column, Group, Published
 from timeanchor.runtime.methods import Cost, method, problem_of
@@ -97,7 +97,7 @@ def choice_task(
     # A solver is tried on the first sample, so that it can stop before any model call.
     if len({(bool(item.evidence), bool(item.type)) for item in items.values()}) != 1:
         raise InputError("Give one question or more: all or none with evidence, and so with type.")
-    return custom_task(list(items.values()), version=version, scorers=scorers)
+    return note_solver(custom_task(list(items.values()), version=version, scorers=scorers))
 
 
 def conflict_problem(state: TaskState, solver: str) -> Problem:

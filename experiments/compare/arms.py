@@ -1,6 +1,5 @@
 """The arms of a comparison: one solver on one model, with all that shapes its scores."""
 
-import hashlib
 import inspect
 import re
 from collections import defaultdict
@@ -8,22 +7,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from inspect_ai import Task
 from inspect_ai.dataset import Dataset
-from inspect_ai.util import registry_create
 
 from timeanchor.errors import InputError
-from timeanchor.experiments.compare.loading import load_task
-from timeanchor.experiments.compare.settings import ArmSettings, Comparison, split_solver
+from timeanchor.experiments.compare.loading import hash_items, load_solver, load_task
+from timeanchor.experiments.compare.settings import (
+    LIMITS,
+    ArmSettings,
+    Comparison,
+    split_solver,
+    sweep,
+)
 from timeanchor.experiments.compare.suites import SuiteTask, check_task_args, suite_of
-from timeanchor.experiments.report.arms import method_label
+from timeanchor.experiments.report.arms import method_label, spelled
 from timeanchor.runtime.benchmarks import Benchmark, benchmark_of
 from timeanchor.runtime.default_model import NO_MODEL
 from timeanchor.runtime.methods import Method, all_methods, is_model_free, method_named
 from timeanchor.runtime.settings import DELIVERY
+from timeanchor.runtime.solver_source import files_named, solver_digest, source_of
 from timeanchor.runtime.traces import READING
 from timeanchor.seeding import digest
 
@@ -50,16 +54,23 @@ class Arm:
     """A digest of the items, the task's version, and the files that the solver reads."""
     task_title: str = ""
     """Its task, as a suite shows it. It is no part of the key, so a suite resumes a lone task."""
+    source: str = ""
+    """A digest of the solver's source and prompts, where they are the user's."""
+    swept: tuple[str, ...] = ()
+    """The options of which the comparison tries several values."""
+    unkeyed: frozenset[str] = frozenset({"cache", "batch"})
+    """Options that change what a reply costs and no more, so that an arm goes on without them."""
 
     @cached_property
     def setup(self) -> str:
-        """Names all but the model. Arms with one setup run side by side."""
-        scoring = {k: v for k, v in self.options.items() if k not in {*DELIVERY, "max_samples"}}
+        """Names all but the model. Arms with one setup share their solver."""
+        delivery = {*DELIVERY, "max_samples", *self.unkeyed}
+        scoring = {k: v for k, v in self.options.items() if k not in delivery}
         roles = {role: choice | {"base_url": None} for role, choice in self.roles.items()}
         parts = (self.name, self.task_args, self.solver, self.solver_args, self.model_args, roles)
         return f"{_slug(self.name or self.solver)}-{digest(parts, scoring, self.inputs)[:8]}"
 
-    @property
+    @cached_property
     def key(self) -> str:
         return f"{self.setup}-{_slug(self.model)}-{digest(self.model)[:4]}"
 
@@ -69,22 +80,40 @@ class Arm:
 
     @property
     def label(self) -> str:
-        own = self.method_label + ("" if self.model == NO_MODEL else f" on {self.model}")
+        swept = spelled({name: self.options.get(name) for name in self.swept})
+        own = self.method_label + (f" [{swept}]" if swept else "")
+        own += "" if self.model == NO_MODEL else f" on {self.model}"
         return f"{self.task_title}: {own}" if self.task_title else own
 
     @property
     def method(self) -> Method | None:
-        return method_named(self.solver)
+        if not (file := source_of(self.solver)):
+            return method_named(self.solver)
+        # A file's solver is declared once the file is loaded, in a module named by its path.
+        name = self.solver.partition("@")[2]
+        own = [m for m in all_methods().values() if m.factory.__module__ == file.as_posix()]
+        return next((m for m in own if m.name == name or not name), None)
 
     @property
     def solver_spec(self) -> str:
-        """Inspect takes a name for a path if there is such a file or folder."""
-        is_hidden = self.method and "/" not in self.solver and Path(self.solver).exists()
-        return f"timeanchor/{self.solver}" if is_hidden else self.solver
+        """A short name could be taken for a folder, or for a solver in the user's file."""
+        is_ours = method_named(self.solver) and "/" not in self.solver
+        return f"timeanchor/{self.solver}" if is_ours else self.solver
 
-    @property
+    @cached_property
     def epochs(self) -> int:
         return int(self.options.get("epochs") or self.load_task().epochs or 1)
+
+    @property
+    def generation(self) -> dict[str, Any]:
+        """Its options, without the limits."""
+        return {name: value for name, value in self.options.items() if name not in LIMITS}
+
+    @property
+    def seeded_roles(self) -> dict[str, ModelChoice]:
+        """Roles take the arm's seed, or its replicates would share their replies and programs."""
+        seed = {"seed": self.options["seed"]} if "seed" in self.options else {}
+        return {role: seed | choice for role, choice in self.roles.items()}
 
     @property
     def main_model(self) -> ModelChoice:
@@ -92,7 +121,7 @@ class Arm:
 
     @property
     def back_ends(self) -> list[ModelChoice]:
-        return [] if self.model == NO_MODEL else [self.main_model, *self.roles.values()]
+        return [] if self.model == NO_MODEL else [self.main_model, *self.seeded_roles.values()]
 
     def load_task(self) -> Task:
         return load_task(self.task, self.task_args)
@@ -100,29 +129,24 @@ class Arm:
     def read_inputs(self) -> str:
         """With this in its name, an arm whose files were edited never resumes on old samples."""
         task = self.load_task()
-        about = task.metadata or {}
-        reading = [about[READING]] if READING in about else []
-        return digest(task.name, task.version, self._read_files(), *reading)
+        reading, source = (task.metadata or {}).get(READING), self.read_source()
+        items = hash_items(self.task, self.task_args).hexdigest()
+        return digest(task.name, task.version, items, *filter(None, [reading, source]))
 
-    def earlier_inputs(self) -> list[str]:
-        """What the first release called the same inputs. A plugin's version has not changed."""
-        task, files = self.load_task(), self._read_files()
-        versions = [task.version, *["1-A"] * (task.version == "2-A")]
-        names = (digest(task.name, version, files) for version in versions)
-        return [name for name in names if name != self.inputs]
+    def read_source(self) -> str:
+        return solver_digest(self.solver_spec, self.solver_args.values())
 
-    def _read_files(self) -> str:
-        found = hashlib.sha256()
-        for sample in self.load_task().dataset:
-            given = sample.input
-            text = given if isinstance(given, str) else [message.text for message in given]
-            own = (sample.metadata or {}).get("digest")
-            found.update(digest(sample.id, own or [text, sample.target, sample.choices]).encode())
-        source = None if self.method else self.solver.partition("@")[0]
+    def earlier_names(self) -> list["Arm"]:
+        """This arm as the first release named it. A plugin's version has not changed."""
+        task, files = self.load_task(), hash_items(self.task, self.task_args)
+        source = None if method_named(self.solver) else self.solver.partition("@")[0]
         for value in (source, *self.solver_args.values()):
-            for file in _files(value):
-                found.update(file.name.encode() + file.read_bytes())
-        return found.hexdigest()
+            for file in files_named(value):
+                files.update(file.name.encode() + file.read_bytes())
+        versions = [task.version, *["1-A"] * (task.version == "2-A")]
+        names = (digest(task.name, version, files.hexdigest()) for version in versions)
+        arms = (replace(self, inputs=name, unkeyed=frozenset()) for name in names)
+        return [arm for arm in arms if arm.key != self.key]
 
 
 class Plan(NamedTuple):
@@ -147,16 +171,19 @@ def plan_of(comparison: Comparison) -> Plan:
     benchmarks: list[Benchmark] = []
     misfits: dict[str, dict[str, str]] = defaultdict(dict)
     for task, own in product(tasks, wanted):
-        for arm in _expand(comparison, own, task, is_suite):
-            samples = _load(arm).dataset[: comparison.limit]
-            benchmarks += [benchmark_of(sample.metadata or {}) for sample in samples[:1]]
-            if reason := _misfit(arm, samples):
-                if not is_suite:
-                    raise InputError(reason)
-                misfits[arm.method_label][task.title] = reason
-                continue
-            _check_solver(arm)
-            arm = replace(arm, inputs=arm.read_inputs())
+        # These differ only in their models and options, so one is checked for all.
+        first, *_ = alike = list(_expand(comparison, own, task, is_suite))
+        samples = _load(first).dataset[: comparison.limit]
+        benchmarks += [benchmark_of(sample.metadata or {}) for sample in samples[:1]]
+        load_solver(first.solver_spec, first.solver_args)
+        if reason := _misfit(first, samples):
+            if not is_suite:
+                raise InputError(reason)
+            misfits[first.method_label][task.title] = reason
+            continue
+        inputs, source = first.read_inputs(), first.read_source()
+        for arm in (replace(arm, inputs=inputs, source=source) for arm in alike):
+            _check_cache(arm)
             if arms.setdefault(arm.key, arm) is not arm:
                 raise InputError(f"{arm.label} is given twice. Drop one, or name them as arms.")
     notes += _skip_notes(list(arms.values()), misfits)
@@ -195,13 +222,16 @@ def _expand(shared: Comparison, own: ArmSettings, task: SuiteTask, is_suite: boo
     # Those of a solver that declares nothing are not known before it is built.
     takes = inspect.signature(declared.factory).parameters if declared else None
     common = {k: v for k, v in shared.solver_args.items() if takes is None or k in takes}
-    options = {k: v for k, v in (shared.options | own.options).items() if v is not None}
     model_free = is_model_free(solver)
+    swept, points = sweep(shared.options | own.options)
+    if model_free:
+        # No setting changes what it answers.
+        swept, points = (), points[:1]
     models = [NO_MODEL] if model_free else [own.model] if own.model else shared.models
     if not models:
         raise InputError(f"{solver} needs a model. Add one or more, as --model openai/gpt-5.4.")
     roles = {} if model_free else shared.model_roles | own.model_roles
-    for model in models:
+    for options, model in product(points, models):
         yield Arm(
             name=own.name,
             task=task.name,
@@ -214,44 +244,29 @@ def _expand(shared: Comparison, own: ArmSettings, task: SuiteTask, is_suite: boo
             roles={r: {"model": c} if isinstance(c, str) else c for r, c in roles.items()},
             options=options,
             task_title=task.title if is_suite else "",
+            swept=swept,
         )
 
 
 def _misfit(arm: Arm, samples: Dataset) -> str:
     """Why the solver cannot do these samples, or ""."""
-    if arm.method is None:
+    if (method := arm.method) is None:
         return ""
     try:
         for sample in samples:
-            arm.method.check(sample.metadata or {})
+            method.check(sample.metadata or {})
     except InputError as error:
         return str(error)
     return ""
 
 
-def _check_solver(arm: Arm) -> None:
-    if not arm.method and Path(arm.solver.partition("@")[0]).is_file():
-        return
-    try:
-        registry_create("solver", arm.solver_spec, **arm.solver_args)
-    except LookupError:
-        raise InputError(
-            f"There is no solver {arm.solver!r}. Choose from {', '.join(sorted(all_methods()))}, "
-            "or give PACKAGE/SOLVER or FILE.py@SOLVER."
-        ) from None
-    except TypeError as error:
-        raise InputError(f"The solver {arm.solver} cannot be built: {error}.") from error
-
-
-def _files(value: object) -> list[Path]:
-    try:
-        path = Path(value).expanduser() if isinstance(value, str) and value else None
-        if path is None or not path.exists():
-            return []
-        return [f for f in (sorted(path.glob("[!.]*")) if path.is_dir() else [path]) if f.is_file()]
-    except (OSError, ValueError):
-        # The value is text, such as a prompt, that no path can be.
-        return []
+def _check_cache(arm: Arm) -> None:
+    for policy in (arm.options.get("cache"), *(role.get("cache") for role in arm.roles.values())):
+        if arm.epochs > 1 and isinstance(policy, dict) and policy.get("per_epoch") is False:
+            raise InputError(
+                f"{arm.label}: a cache with per_epoch: false would make every epoch a copy of the "
+                "first. Drop per_epoch, or the epochs."
+            )
 
 
 def _slug(text: str) -> str:

@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections import deque
 from collections.abc import Sequence
-from logging import ERROR, getLogger
+from logging import ERROR
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,14 +12,13 @@ from dotenv import find_dotenv, load_dotenv
 
 from timeanchor.errors import InputError
 from timeanchor.experiments.compare.arms import Arm
-from timeanchor.experiments.compare.ledger import EarlierWork, Ledger
+from timeanchor.experiments.compare.ledger import EarlierWork, Ledger, SampleRun, Slot, read_entry
 from timeanchor.experiments.compare.loading import forget_tasks
 from timeanchor.experiments.compare.preflight import try_back_ends
-from timeanchor.experiments.compare.running import Advance, earlier_work, run_piece
+from timeanchor.experiments.compare.running import Advance, earlier_work, run_arms
+from timeanchor.experiments.compare.schedule import Queue, Schedule
 from timeanchor.files.text import write_bytes
 from timeanchor.runtime.faults import brief
-
-logger = getLogger(__name__)
 
 # About as many as one process has in flight, so a lost shard costs no more than a kill does.
 SHARD_SAMPLES = 16
@@ -30,8 +29,8 @@ Logs = dict[str, bytes]
 
 
 class Shard(NamedTuple):
-    ledger: Ledger
-    piece: range
+    queue: Queue
+    slots: list[Slot]
 
 
 class RayCluster:
@@ -73,61 +72,56 @@ class RayCluster:
             if fault:
                 raise InputError(f"On the Ray node {node}: {fault}")
 
-    def run(self, ledgers: Sequence[Ledger], target: int, advance: Advance) -> None:
-        shards = [
-            Shard(ledger, piece)
-            for ledger in ledgers
-            for piece in ledger.pieces(target, max(1, SHARD_SAMPLES // ledger.arm.epochs))
-        ]
-        waiting = deque(sorted(shards, key=lambda shard: shard.piece.start))
+    def run(self, schedule: Schedule, advance: Advance) -> None:
+        turns = deque(schedule.queues)
         flying: dict[Any, Shard] = {}
         try:
-            while waiting or flying:
-                self._launch(waiting, flying, ledgers)
+            while self._launch(schedule, turns, flying):
                 (ready,), _ = self._ray.wait(list(flying))
-                ledger, piece = flying.pop(ready)
-                before = ledger.missing(target)
-                self._collect(ready, ledger, piece)
-                advance(ledger.arm, before - ledger.missing(target))
-                if any(own.start == piece.start for own in ledger.pieces(target)):
+                queue, slots = flying.pop(ready)
+                runs, error = self._collect(ready, queue.ledger)
+                for run in runs:
+                    schedule.settle(queue, run)
+                advance(queue.ledger.arm, sum(run.finished for run in runs))
+                if lost := queue.flying.intersection(slots):
                     # Its back end is down, and every further shard would wait out its retries.
-                    waiting = deque(shard for shard in waiting if shard.ledger is not ledger)
+                    queue.error = error or "A worker returned no log."
+                    queue.give_back(lost)
         finally:
             for reference in flying:
                 self._ray.cancel(reference, force=True)
-        for ledger in ledgers:
-            ledger.publish()
 
-    def _launch(
-        self, waiting: deque[Shard], flying: dict[Any, Shard], ledgers: Sequence[Ledger]
-    ) -> None:
-        room = max(1, int(self._ray.cluster_resources().get("CPU", 1)))
-        for _ in range(len(waiting)):
-            if len(flying) >= room:
-                return
-            shard = ledger, piece = waiting.popleft()
+    def _launch(self, schedule: Schedule, turns: deque[Queue], flying: dict[Any, Shard]) -> bool:
+        """Give the free CPUs a shard of each arm in turn. Returns whether any is in flight."""
+        room, passed = max(1, int(self._ray.cluster_resources().get("CPU", 1))), 0
+        while len(flying) < room and passed < len(turns):
+            queue, passed = turns[0], passed + 1
+            turns.rotate(-1)
+            ledger, arm = queue.ledger, queue.ledger.arm
             # A shard that may have to make a program runs alone, so that only one is made.
-            busy = any(other.ledger.work == ledger.work for other in flying.values())
-            if busy and ledger.work_keys(piece) - ledger.finished_work().keys():
-                waiting.append(shard)
+            busy = any(other.queue.ledger.arm.setup == arm.setup for other in flying.values())
+            needs = ledger.work_keys(slot.place for slot in queue.waiting[:SHARD_SAMPLES])
+            if busy and needs - ledger.finished_work().keys():
                 continue
-            earlier = {
-                e.path.name: e.path.read_bytes() for e in ledger.parts().get(piece.start, [])[-1:]
-            }
-            job = self._ray.remote(_run_shard).options(
-                max_retries=WORKER_DEATHS, scheduling_strategy="SPREAD"
-            )
-            programs = earlier_work(ledgers, ledger.work)
-            flying[job.remote(ledger.arm, piece, earlier, programs, Path.cwd())] = Shard(*shard)
+            if slots := schedule.take(queue, SHARD_SAMPLES):
+                job = self._ray.remote(_run_shard).options(
+                    max_retries=WORKER_DEATHS, scheduling_strategy="SPREAD"
+                )
+                programs = earlier_work([own.ledger for own in turns], arm.setup)
+                flying[job.remote(arm, slots, programs, Path.cwd())] = Shard(queue, slots)
+                passed = 0
+        return bool(flying)
 
-    def _collect(self, reference: Any, ledger: Ledger, piece: range) -> None:
+    def _collect(self, reference: Any, ledger: Ledger) -> tuple[list[SampleRun], str]:
+        """Store a shard's logs. Returns its samples, and its error if it had one."""
         try:
-            logs: Logs = self._ray.get(reference)
-        except self._ray.exceptions.RayError as error:
-            logger.warning(f"A shard of {ledger.arm.label} failed: {_last_line(error)}")
-            return
+            logs, error = self._ray.get(reference)
+        except self._ray.exceptions.RayError as failure:
+            return [], _last_line(failure)
         for name, data in logs.items():
-            write_bytes(ledger.work / str(piece.start) / name, data)
+            write_bytes(ledger.work / name, data)
+        entries = filter(None, (read_entry(ledger.work / name) for name in logs))
+        return [run for entry in entries for run in entry.samples.values()], error
 
 
 def _last_line(error: Exception) -> str:
@@ -158,11 +152,10 @@ def _try_node(arms: Sequence[Arm], home: Path) -> str:
     return ""
 
 
-def _run_shard(arm: Arm, piece: range, earlier: Logs, programs: EarlierWork, home: Path) -> Logs:
+def _run_shard(arm: Arm, slots: list[Slot], programs: EarlierWork, home: Path) -> tuple[Logs, str]:
     _settle([arm], home)
     with tempfile.TemporaryDirectory(prefix="timeanchor-") as scratch:
-        for name, data in earlier.items():
-            Path(scratch, name).write_bytes(data)
-        run_piece([arm], piece, Path(scratch), programs, lambda arm, samples: None)
-        made = (path for path in Path(scratch).glob("*.eval") if path.name not in earlier)
-        return {path.name: path.read_bytes() for path in sorted(made)}
+        queue = Queue(Ledger(arm, Path(scratch), None), slots)
+        run_arms(Schedule([queue]), Path(scratch), {arm.setup: programs}, lambda arm, samples: None)
+        made = sorted(Path(scratch).glob("*.eval"))
+        return {path.name: path.read_bytes() for path in made}, queue.error

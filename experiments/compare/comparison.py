@@ -13,12 +13,13 @@ from timeanchor.errors import InputError
 from timeanchor.experiments.compare.arms import plan_of
 from timeanchor.experiments.compare.cluster import RayCluster
 from timeanchor.experiments.compare.estimate import show_estimate
-from timeanchor.experiments.compare.ledger import Ledger
+from timeanchor.experiments.compare.ledger import Ledger, recover
 from timeanchor.experiments.compare.loading import forget_tasks
+from timeanchor.experiments.compare.merging import merge_parts, tidy
 from timeanchor.experiments.compare.progress import showing_progress, showing_warnings
 from timeanchor.experiments.compare.replacement import ending_notice
-from timeanchor.experiments.compare.rounds import common_items, next_round, spent
 from timeanchor.experiments.compare.running import Runner, ThisProcess
+from timeanchor.experiments.compare.schedule import Queue, Schedule
 from timeanchor.experiments.compare.settings import Comparison
 from timeanchor.experiments.compare.spending import dollars
 from timeanchor.experiments.compare.upgrade import carry_over, earlier_ledger
@@ -59,7 +60,7 @@ def run_comparison(comparison: Comparison, outs: Sequence[Path], dry_run: bool) 
     with _locked(folder):
         try:
             with showing_warnings():
-                stopped = _run(comparison, ledgers)
+                schedule = _run(comparison, ledgers)
         except OSError as error:
             raise InputError(
                 f"Cannot write {error.filename or folder}: {error.strerror or error}. "
@@ -68,12 +69,12 @@ def run_comparison(comparison: Comparison, outs: Sequence[Path], dry_run: bool) 
         except KeyboardInterrupt:
             click.echo(f"Interrupted. The finished samples are saved. {GO_ON}", err=True)
             return INTERRUPTED
-        behind = [ledger for ledger in ledgers if ledger.done < ledger.goal]
-        notes = [stopped] if stopped else list(map(_unfinished, behind))
+        notes = _unfinished(schedule)
+        shown = [own.ledger for own in schedule.queues if not (own.error and comparison.budget)]
         _report(
-            ledgers, comparison, [*cautions, *notes], benchmarks, outs or [folder / "report.html"]
+            shown, comparison, [*cautions, *notes], benchmarks, outs or [folder / "report.html"]
         )
-    return UNFINISHED if behind else 0
+    return UNFINISHED if any(ledger.done < ledger.goal for ledger in ledgers) else 0
 
 
 def _locked(folder: Path) -> FileLock:
@@ -94,46 +95,54 @@ def _locked(folder: Path) -> FileLock:
     return lock
 
 
-def _run(comparison: Comparison, ledgers: Sequence[Ledger]) -> str:
-    """Run what is left. Returns what to say if the budget stopped it."""
+def _run(comparison: Comparison, ledgers: Sequence[Ledger]) -> Schedule:
+    """Run what is left. The schedule then says what was spent, and which arms failed."""
+    work = ledgers[0].work
+    recover(work)
     for ledger in ledgers:
         if earlier := earlier_ledger(ledger):
             carry_over(earlier, ledger)
-        ledger.recover()
-        ledger.publish()
-    if all(ledger.done >= ledger.goal for ledger in ledgers):
-        return ""
-    runner: Runner = RayCluster(comparison.ray) if comparison.ray else ThisProcess()
+    queues = [Queue(ledger, ledger.missing()) for ledger in ledgers]
+    schedule = Schedule(queues, comparison.budget, comparison.prices)
     # Samples that a stopped run has finished can be closed into a log while their server is down.
-    runner.try_back_ends([ledger.arm for ledger in ledgers if ledger.missing(ledger.goal)])
-    budget, prices, goal = comparison.budget, comparison.prices, max(own.goal for own in ledgers)
-    with showing_progress(ledgers) as advance:
-        if budget is None:
-            runner.run(ledgers, goal, advance)
-            return ""
-        while common_items(ledgers) < goal:
-            target = next_round(ledgers, budget, prices)
-            if target is None:
-                estimated = any(paid.estimated for own in ledgers for paid in own.paid())
-                of = f"of {goal:,} items"
-                if any(own.arm.task_title for own in ledgers):
-                    of = "items of each task, or all of a smaller one"
-                return (
-                    f"The budget stopped every arm after {common_items(ledgers):,} {of}, "
-                    f"with {budget.spell(spent(ledgers, budget, prices))} of "
-                    f"{budget.spell(budget.amount)} spent{', by estimate' * estimated}. "
-                    "Raise --budget to go on."
-                )
-            runner.run(ledgers, target, advance)
-            if common_items(ledgers) < target:
-                break
-    return ""
+    if any(map(schedule.ready, queues)):
+        runner: Runner = RayCluster(comparison.ray) if comparison.ray else ThisProcess()
+        runner.try_back_ends([queue.ledger.arm for queue in queues if queue.waiting])
+        with showing_progress(queues) as advance:
+            runner.run(schedule, advance)
+        recover(work)
+    for queue in queues:
+        merge_parts(queue.ledger, partly=comparison.budget is not None)
+    tidy(work)
+    return schedule
 
 
-def _unfinished(ledger: Ledger) -> str:
-    cause = f" Its last error: {brief(error)}" if (error := ledger.last_error()) else ""
-    left = ledger.missing(ledger.goal)
-    return f"{ledger.arm.label} is unfinished, with {left:,} samples to run.{cause} {GO_ON}"
+def _common_items(ledgers: Sequence[Ledger]) -> int:
+    """How many of the first items every arm has done, if it has so many."""
+    behind = [ledger.done for ledger in ledgers if ledger.done < ledger.goal]
+    return min(behind, default=max((ledger.goal for ledger in ledgers), default=0))
+
+
+def _unfinished(schedule: Schedule) -> list[str]:
+    notes = [
+        f"{own.ledger.arm.label} is unfinished, with {len(own.ledger.missing()):,} samples to run. "
+        f"Its last error: {brief(own.error)} {GO_ON}"
+        for own in schedule.queues
+        if own.error
+    ]
+    budget, ledgers = schedule.budget, [own.ledger for own in schedule.queues if not own.error]
+    if budget and any(ledger.done < ledger.goal for ledger in ledgers):
+        estimated = any(paid.estimated for own in ledgers for paid in own.paid())
+        of = f"of {max(own.goal for own in ledgers):,} items"
+        if any(own.arm.task_title for own in ledgers):
+            of = "items of each task, or all of a smaller one"
+        notes.append(
+            f"The budget stopped every {'other ' * bool(notes)}arm after "
+            f"{_common_items(ledgers):,} {of}, with {budget.spell(schedule.spent)} of "
+            f"{budget.spell(budget.amount)} spent{', by estimate' * estimated}. "
+            "Raise --budget to go on."
+        )
+    return notes
 
 
 def _report(
@@ -146,10 +155,10 @@ def _report(
     # Plotting takes seconds to import, which a dry run or a wrong key need not wait for.
     from timeanchor.experiments.report.output import publish
 
-    runs = []
+    runs, common = [], _common_items(ledgers)
     for ledger in ledgers:
         # A log may hold more items than this comparison asks for, from an earlier one.
-        shown = min(ledger.goal, common_items(ledgers)) if comparison.budget else ledger.goal
+        shown = min(ledger.goal, common) if comparison.budget else ledger.goal
         ids = set(ledger.ids[:shown])
         found, skipped = read_runs([ledger.log] if ledger.done and ids else [])
         runs += [replace(run, records=[r for r in run.records if r.id in ids]) for run in found]

@@ -32,7 +32,7 @@ def show_estimate(ledgers: Sequence[Ledger], prices: Mapping[str, Price]) -> Non
     grid.add_column("Arm", overflow="fold")
     for name in ("Samples", "Calls", "Tokens in", "Tokens out", "Dollars", "Basis"):
         grid.add_column(name, justify="right", no_wrap=True)
-    rows = [(own.arm.label, own.missing(own.goal), forecast(own)) for own in ledgers]
+    rows = [(own.arm.label, len(own.missing()), forecast(own)) for own in ledgers]
     known = [found for *_, found in rows if found]
     basis = "" if len(known) == len(rows) else "partial"
     whole = Forecast(sum(f.calls for f in known), _added([f.usage for f in known]), basis)
@@ -49,8 +49,10 @@ def show_estimate(ledgers: Sequence[Ledger], prices: Mapping[str, Price]) -> Non
 
 def forecast(ledger: Ledger) -> Forecast | None:
     """From the arm's finished samples if it has any. None for a solver that declares no cost."""
-    arm, samples = ledger.arm, ledger.missing(ledger.goal)
-    if finished := [paid for paid in ledger.paid() if paid.finished]:
+    arm, samples = ledger.arm, len(ledger.missing())
+    # Samples that came from the cache would make the rest look free.
+    is_free = not (samples and arm.back_ends)
+    if finished := [paid for paid in ledger.paid() if paid.finished and (paid.usage or is_free)]:
         scale = samples / len(finished)
         usage = _added([_scaled(paid.usage, paid.own_share * scale) for paid in finished])
         return Forecast(scale * sum(paid.calls for paid in finished), usage, "measured")

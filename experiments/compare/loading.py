@@ -1,28 +1,35 @@
 """Tasks and models, from the names that users give."""
 
 import copy
+import hashlib
 import inspect
 import json
 import runpy
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
+from traceback import extract_tb
 from typing import Any
 
 from inspect_ai import Task, list_tasks
 from inspect_ai.model import GenerateConfig, Model, get_model
+from inspect_ai.solver import Solver
 from inspect_ai.util import registry_create
 
 from timeanchor.errors import InputError, check_names
 from timeanchor.files.yaml_file import is_yaml
 from timeanchor.runtime.back_end import guard
 from timeanchor.runtime.benchmarks import all_benchmarks
-from timeanchor.runtime.internals import registered_task
+from timeanchor.runtime.faults import brief
+from timeanchor.runtime.internals import build_solver, registered
+from timeanchor.runtime.methods import all_methods
+from timeanchor.runtime.solver_source import source_of
+from timeanchor.seeding import digest
 
 
 def load_task(name: str, args: Mapping[str, Any]) -> Task:
     """A copy of the task that the caller may adapt. Its dataset is shared."""
-    return copy.copy(_built(name, json.dumps(args, sort_keys=True, default=str)))
+    return copy.copy(_built(name, _written(args)))
 
 
 def parameters_of(name: str) -> list[str] | None:
@@ -34,7 +41,7 @@ def parameters_of(name: str) -> list[str] | None:
     ):
         factory = declared.factory
     else:
-        factory = _in_file(file, function) if file.endswith(".py") else registered_task(name)
+        factory = _in_file(file, function) if file.endswith(".py") else registered("task", name)
     if factory is None:
         raise _no_task(name)
     parameters = inspect.signature(factory).parameters.values()
@@ -46,6 +53,38 @@ def parameters_of(name: str) -> list[str] | None:
 def forget_tasks() -> None:
     """Files may have changed since a task was built from them."""
     _built.cache_clear()
+    _hashed.cache_clear()
+
+
+def hash_items(name: str, args: Mapping[str, Any]) -> "hashlib._Hash":
+    """A hash of the task's items, to which the caller may add."""
+    return _hashed(name, _written(args)).copy()
+
+
+def load_solver(name: str, args: Mapping[str, Any]) -> Solver:
+    """A solver by its name, or as FILE@NAME."""
+    if not source_of(name) and not (registered("solver", name) or registered("agent", name)):
+        file = name.partition("@")[0]
+        raise InputError(
+            f"There is no file {file}, from which to load the solver {name}."
+            if file.endswith(".py")
+            else f"There is no solver {name!r}. Choose from {', '.join(sorted(all_methods()))}, "
+            "or give PACKAGE/SOLVER or FILE.py@SOLVER."
+        )
+    try:
+        return build_solver(name, dict(args))
+    except InputError:
+        raise
+    except Exception as error:
+        # The user's own code may raise anything.
+        places = [
+            own for own in extract_tb(error.__traceback__) if own.filename == str(source_of(name))
+        ]
+        line = f" (line {places[-1].lineno})" if places else ""
+        reason = brief(getattr(error, "message", None) or f"{type(error).__name__}: {error}")
+        raise InputError(
+            f"The solver {name} cannot be built: {reason.rstrip('.')}{line}."
+        ) from error
 
 
 def load_model(choice: str | Mapping[str, Any], memoize: bool = True) -> Model:
@@ -57,6 +96,21 @@ def load_model(choice: str | Mapping[str, Any], memoize: bool = True) -> Model:
     base_url = config.pop("base_url", None)
     settings = GenerateConfig(**config)
     return guard(get_model(name, base_url=base_url, config=settings, memoize=memoize, **args))
+
+
+def _written(args: Mapping[str, Any]) -> str:
+    return json.dumps(args, sort_keys=True, default=str)
+
+
+@cache
+def _hashed(name: str, written_args: str) -> "hashlib._Hash":
+    found = hashlib.sha256()
+    for sample in _built(name, written_args).dataset:
+        given = sample.input
+        text = given if isinstance(given, str) else [message.text for message in given]
+        own = (sample.metadata or {}).get("digest")
+        found.update(digest(sample.id, own or [text, sample.target, sample.choices]).encode())
+    return found
 
 
 @cache

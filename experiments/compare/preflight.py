@@ -27,12 +27,13 @@ PATIENCE_SECONDS = 120
 def try_back_ends(arms: Sequence[Arm]) -> None:
     trials = {}
     for arm in arms:
-        options = {k: v for k, v in arm.options.items() if k in GenerateConfig.model_fields}
-        settings = arm.load_task().config.model_dump(exclude_none=True) | options
+        settings = arm.load_task().config.model_dump(exclude_none=True) | arm.generation
         for choice in arm.back_ends:
             # Of the run's settings, a role takes only those of delivery.
             own = settings if choice == arm.main_model else {"timeout": settings.get("timeout")}
-            trials[digest(choice, own)] = choice, own
+            # A back end that takes one seed takes any.
+            alike = [given | {"seed": "seed" in given} for given in (choice, own)]
+            trials[digest(alike)] = choice, own
 
     async def try_all() -> list[str]:
         return await collect(*(_fault(*trial) for trial in trials.values()))

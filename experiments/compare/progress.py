@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from timeanchor.experiments.compare.arms import Arm
-from timeanchor.experiments.compare.ledger import Ledger
 from timeanchor.experiments.compare.running import Advance
+from timeanchor.experiments.compare.schedule import Queue
 
 SECONDS_BETWEEN_LINES = 30
 
@@ -44,15 +44,15 @@ def showing_warnings() -> Iterator[None]:
 
 
 @contextmanager
-def showing_progress(ledgers: Sequence[Ledger]) -> Iterator[Advance]:
+def showing_progress(queues: Sequence[Queue]) -> Iterator[Advance]:
     name = TextColumn("{task.description}", markup=False)
     columns = (name, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     rows = {}
-    for ledger in ledgers:
-        total = ledger.goal * ledger.arm.epochs
-        done = total - ledger.missing(ledger.goal)
-        rows[ledger.arm.key] = bars.add_task(ledger.arm.label, total=total, completed=done)
+    for queue in queues:
+        arm = queue.ledger.arm
+        total = queue.ledger.goal * arm.epochs
+        rows[arm.key] = bars.add_task(arm.label, total=total, completed=total - len(queue.waiting))
     last_line = 0.0
 
     def advance(arm: Arm, samples: int) -> None:
@@ -62,7 +62,7 @@ def showing_progress(ledgers: Sequence[Ledger]) -> Iterator[Advance]:
             last_line = time.monotonic()
             total = sum(bar.total or 0 for bar in bars.tasks)
             done = min(total, sum(bar.completed for bar in bars.tasks))
-            console.print(f"{done:,.0f} of {total:,.0f} samples. Now: {arm.label}", soft_wrap=True)
+            console.print(f"{done:,.0f} of {total:,.0f} samples.", soft_wrap=True)
 
     with bars:
         yield advance

@@ -1,24 +1,39 @@
-"""Running one run of items for arms that share a setup, as an Inspect eval set."""
+"""Running all arms side by side in one Inspect eval, each fed samples as the schedule allows."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+import math
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
-from inspect_ai import Task, eval_set, task_with
-from inspect_ai.dataset import MemoryDataset
-from inspect_ai.solver import SolverSpec, TaskState
+import anyio
+import inspect_ai
+from inspect_ai import Epochs, SampleSource, Task, TaskSource, enqueue_sample, task_with
+from inspect_ai.dataset import Sample
+from inspect_ai.log import EvalLog, EvalSample
+from inspect_ai.model import GenerateConfig
+from inspect_ai.solver import Solver
+from inspect_ai.util import AdaptiveConcurrency, materialize_media
 
 from timeanchor.experiments.compare.arms import Arm
-from timeanchor.experiments.compare.ledger import ARM_KEY, EarlierWork, Ledger
-from timeanchor.experiments.compare.loading import load_model
+from timeanchor.experiments.compare.ledger import EarlierWork, Ledger, sample_run
+from timeanchor.experiments.compare.loading import load_model, load_solver
 from timeanchor.experiments.compare.preflight import try_back_ends
+from timeanchor.experiments.compare.schedule import Queue, Schedule
+from timeanchor.experiments.compare.settings import LIMITS
 from timeanchor.experiments.report.logs import ARM_NAME
 from timeanchor.runtime.methods import EARLIER_WORK
 from timeanchor.runtime.settings import MOST_RETRIES
+from timeanchor.runtime.traces import ARM_KEY, SOLVER_DIGEST
 
 # Each request has had its own retries by then. A second go mends what broke only once.
 TASK_RETRIES = 1
+# A sample spends some of its time away from its model, so twice as many keep the connections busy.
+SAMPLES_A_CONNECTION = 2
+FILES_AN_ARM = 16
+MEDIA = ("image", "audio", "video", "document")
 
 Advance = Callable[[Arm, int], None]
 
@@ -26,83 +41,202 @@ Advance = Callable[[Arm, int], None]
 class Runner(Protocol):
     def try_back_ends(self, arms: Sequence[Arm]) -> None: ...
 
-    def run(self, ledgers: Sequence[Ledger], target: int, advance: Advance) -> None:
-        """Leave logs of each arm's first `target` items, as far as they can be run."""
+    def run(self, schedule: Schedule, advance: Advance) -> None:
+        """Leave logs of all that the schedule allows, and an error on each queue that fails."""
 
 
 class ThisProcess:
     def try_back_ends(self, arms: Sequence[Arm]) -> None:
         try_back_ends(arms)
 
-    def run(self, ledgers: Sequence[Ledger], target: int, advance: Advance) -> None:
-        batches: dict[tuple[Path, range], list[Ledger]] = defaultdict(list)
-        for ledger in ledgers:
-            for piece in ledger.pieces(target):
-                batches[ledger.work, piece].append(ledger)
-        failed: set[Ledger] = set()
-        for (work, piece), batch in batches.items():
-            if batch := [ledger for ledger in batch if ledger not in failed]:
-                arms, programs = [ledger.arm for ledger in batch], earlier_work(ledgers, work)
-                run_piece(arms, piece, work / str(piece.start), programs, advance)
-            for ledger in batch:
-                ledger.publish()
-                if ledger.done < piece.stop:
-                    failed.add(ledger)
+    def run(self, schedule: Schedule, advance: Advance) -> None:
+        ledgers = [queue.ledger for queue in schedule.queues]
+        setups = {ledger.arm.setup for ledger in ledgers}
+        programs = {setup: earlier_work(ledgers, setup) for setup in setups}
+        run_arms(schedule, ledgers[0].work, programs, advance)
 
 
-def earlier_work(ledgers: Sequence[Ledger], work: Path) -> EarlierWork:
+def earlier_work(ledgers: Sequence[Ledger], setup: str) -> EarlierWork:
     """The shared work that is already in use in one setup."""
-    return [found for ledger in ledgers if ledger.work == work for found in ledger.earlier_work()]
+    return [found for own in ledgers if own.arm.setup == setup for found in own.earlier_work()]
 
 
-def run_piece(
-    arms: Sequence[Arm], piece: range, folder: Path, programs: EarlierWork, advance: Advance
+def run_arms(
+    schedule: Schedule, folder: Path, programs: Mapping[str, EarlierWork], advance: Advance
 ) -> None:
-    """Run, or go on with, the eval set in `folder`. The logs say how it went."""
-    first = arms[0]
-    options: dict[str, Any] = {"max_retries": MOST_RETRIES, **first.options}
-    eval_set(
-        [_task(arm, programs, advance) for arm in arms],
+    """Write a log of each arm's new samples in `folder`."""
+    arms = _Arms(schedule, programs, advance)
+    _allow_open_files(FILES_AN_ARM * len(arms.running))
+    inspect_ai.eval(
+        arms,
         log_dir=str(folder),
-        # As a spec, the solver is recorded, so `inspect eval-retry` would use it too.
-        solver=SolverSpec(first.solver_spec, first.solver_args, first.solver_args),
         model=None,
-        limit=(piece.start, piece.stop),
-        retry_attempts=TASK_RETRIES,
-        log_dir_allow_dirty=True,
+        max_tasks=len(arms.running),
         log_format="eval",
+        log_header_only=True,
         # Resuming needs these, whatever the task or the environment asks for.
         fail_on_error=True,
+        continue_on_fail=False,
         score_on_error=False,
         log_samples=True,
         log_realtime=True,
         display="none",
+        score_display=False,
         ctl_server=False,
-        **options,
     )
+    if arms.running:
+        # Inspect ends quietly on Ctrl-C.
+        raise KeyboardInterrupt
 
 
-def _task(arm: Arm, programs: EarlierWork, advance: Advance) -> Task:
+class _Arms(TaskSource):
+    """One task for each arm, and another for the rest of its samples if that fails."""
+
+    def __init__(
+        self, schedule: Schedule, programs: Mapping[str, EarlierWork], advance: Advance
+    ) -> None:
+        self.schedule, self.programs, self.advance = schedule, programs, advance
+        self.running = {own.ledger.arm.key: own for own in schedule.queues if own.waiting}
+        self._by_model: dict[str, list[Queue]] = defaultdict(list)
+        for queue in self.running.values():
+            self._by_model[queue.ledger.arm.model].append(queue)
+        self._room = {model: _room(own) for model, own in self._by_model.items()}
+        self._solvers: dict[str, Solver] = {}
+        self._failures = Counter[str]()
+        self._change: anyio.Event | None = None
+
+    def initial_tasks(self) -> list[Task]:
+        return [self._task(queue) for queue in self.running.values()]
+
+    async def task_complete(self, log: EvalLog) -> list[Task] | None:
+        key = (log.eval.metadata or {})[ARM_KEY]
+        queue = self.running[key]
+        queue.give_back(queue.flying)
+        self._announce()
+        if log.status == "error":
+            self._failures[key] += 1
+            if self._failures[key] <= TASK_RETRIES:
+                return [self._task(queue)]
+            queue.error = log.error.message if log.error else "Its log has no reason."
+        if log.status != "cancelled":
+            del self.running[key]
+        return None
+
+    def _task(self, queue: Queue) -> Task:
+        arm = queue.ledger.arm
+
+        async def next_samples() -> list[Sample] | None:
+            while not await self._feed(queue):
+                if self.schedule.is_over(queue):
+                    return None
+                self._change = self._change or anyio.Event()
+                await self._change.wait()
+            return []
+
+        async def sample_complete(sample: EvalSample) -> None:
+            fields = {"id", "epoch", "model_usage", "scores", "error"}
+            summary = sample.model_dump(include=fields, exclude_none=True)
+            self.schedule.settle(queue, sample_run(summary, Path(), is_closed=True))
+            self._announce()
+            if not sample.error:
+                self.advance(arm, 1)
+                await self._feed(queue)
+
+        if arm.setup not in self._solvers:
+            # One solver serves every model, so that they share its work, such as a program.
+            self._solvers[arm.setup] = load_solver(arm.solver_spec, arm.solver_args)
+        feed = SampleSource.from_samples(
+            [], next_samples=next_samples, sample_complete=sample_complete
+        )
+        return task_with(_configured(arm), dataset=feed, solver=self._solvers[arm.setup])
+
+    async def _feed(self, queue: Queue) -> bool:
+        """Start as many samples as the arm's share of its model allows. False if that is none."""
+        arm = queue.ledger.arm
+        peers, room = self._by_model[arm.model], self._room[arm.model]
+        free = room - sum(len(own.flying) for own in peers)
+        if free < 1:
+            return False
+        busy = sum(bool(own.flying or own.waiting) and not own.error for own in peers)
+        share = arm.options.get("max_samples") or math.ceil(room / max(busy, 1))
+        slots = self.schedule.take(queue, min(free, share - len(queue.flying)))
+        for place, epoch in slots:
+            sample = await _prepared(queue.ledger, place, self.programs.get(arm.setup, []))
+            enqueue_sample(sample, epoch=epoch)
+        return bool(slots)
+
+    def _announce(self) -> None:
+        if self._change:
+            self._change.set()
+        self._change = None
+
+
+def _room(queues: Sequence[Queue]) -> int:
+    """How many samples the arms of one model may have in flight together."""
+    return min(_room_for(queue.ledger.arm, len(queues)) for queue in queues)
+
+
+def _room_for(arm: Arm, arms: int) -> int:
+    options, usual = arm.options, AdaptiveConcurrency()
+    if options.get("batch"):
+        return sys.maxsize
+    if options.get("time_limit") or arm.load_task().time_limit:
+        # A sample's clock would run on while it waited behind the other arms' calls.
+        return int(options.get("max_samples") or options.get("max_connections") or usual.start)
+    if "max_samples" in options:
+        return int(options["max_samples"] * arms)
+    adaptive = GenerateConfig(**arm.generation).adaptive_connections
+    most = adaptive.max if isinstance(adaptive, AdaptiveConcurrency) else int(adaptive or 0)
+    return SAMPLES_A_CONNECTION * int(options.get("max_connections") or max(most, usual.max))
+
+
+def _configured(arm: Arm) -> Task:
+    """The arm's task, with the settings that `inspect eval` would take as flags."""
     task = arm.load_task()
-    own_cleanup = task.cleanup
-    if programs and arm.method and (work := arm.method.shared_work):
-        samples = [sample.model_copy() for sample in task.dataset]
-        for sample in samples:
-            own = work.key(sample.metadata or {})
-            earlier = [result for key, result in programs if key == own]
-            sample.metadata = {**(sample.metadata or {}), EARLIER_WORK: earlier}
-        task = task_with(task, dataset=MemoryDataset(samples, name=task.dataset.name))
-
-    async def count(state: TaskState) -> None:
-        advance(arm, 1)
-        if own_cleanup:
-            await own_cleanup(state)
-
-    roles = {role: load_model(choice) for role, choice in arm.roles.items()}
+    limits = {name: value for name, value in arm.options.items() if name in LIMITS}
+    limits["epochs"] = Epochs(arm.epochs, task.epochs_reducer)
+    if connections := arm.options.get("max_connections"):
+        limits.setdefault("max_samples", task.max_samples or SAMPLES_A_CONNECTION * connections)
+    config = GenerateConfig(**{"max_retries": MOST_RETRIES, **arm.generation})
+    roles = {role: load_model(choice) for role, choice in arm.seeded_roles.items()}
+    about = {ARM_KEY: arm.key, ARM_NAME: arm.name}
     return task_with(
         task,
         model=load_model(arm.main_model),
         model_roles={**(task.model_roles or {}), **roles},
-        metadata={**(task.metadata or {}), ARM_KEY: arm.key, ARM_NAME: arm.name},
-        cleanup=count,
+        config=task.config.merge(config),
+        metadata=(task.metadata or {})
+        | about
+        | ({SOLVER_DIGEST: arm.source} if arm.source else {}),
+        # Arms are paired item by item, so none may skip one.
+        early_stopping=None,
+        **limits,
     )
+
+
+async def _prepared(ledger: Ledger, place: int, programs: EarlierWork) -> Sample:
+    sample = ledger.samples[place]
+    metadata = {**(sample.metadata or {}), ARM_KEY: ledger.arm.key}
+    if programs and (work := ledger.shared_work):
+        metadata[EARLIER_WORK] = [result for key, result in programs if key == work.key(metadata)]
+    sample = sample.model_copy(update={"id": ledger.ids[place], "metadata": metadata})
+    if not isinstance(sample.input, str):
+        # Inspect reads the files of a fixed dataset, but not those of a sample that is fed.
+        sample = sample.model_copy(deep=True)
+        for message in sample.input:
+            for part in message.content if not isinstance(message, str) else ():
+                if not isinstance(part, str) and part.type in MEDIA:
+                    setattr(part, part.type, await materialize_media(getattr(part, part.type)))
+    return sample
+
+
+def _allow_open_files(count: int) -> None:
+    """Each running arm holds its log open, and a shell may allow as few as 256 files."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 1024 + count if hard == resource.RLIM_INFINITY else min(1024 + count, hard)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

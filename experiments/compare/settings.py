@@ -1,7 +1,9 @@
 """What a comparison is asked to do, from flags or a YAML file."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -28,6 +30,11 @@ from timeanchor.runtime.settings import check_settings
 PAPERS = Path(__file__).with_name("papers")
 LIMITS = ("epochs", "token_limit", "time_limit", "working_limit", "message_limit", "max_samples")
 MOST_EPOCHS = 10_000
+SWEPT = {"seed", "temperature", "top_p", "top_k", "max_tokens", "frequency_penalty"}
+SWEPT |= {"presence_penalty", "reasoning_effort", "reasoning_tokens", "effort", "verbosity"}
+SWEPT |= {"system_message", "token_limit", "time_limit", "working_limit", "message_limit"}
+"""A list of values for one of these makes an arm for each."""
+MOST_COMBINATIONS = 1_000
 
 
 def _listed(value: object) -> object:
@@ -58,25 +65,49 @@ class Shared(BaseModel):
 
     @model_validator(mode="after")
     def _check_options(self) -> Self:
-        for key, value in self.options.items():
-            if key in LIMITS and value is not None and (type(value) is not int or value < 1):
-                raise ValueError(f"{key} is {value!r}. Give a whole number of at least 1")
-            if key == "epochs" and (value or 1) > MOST_EPOCHS:
-                raise ValueError(f"epochs is {value}. Give at most {MOST_EPOCHS:,}")
+        for key, given in self.options.items():
             if key not in (*LIMITS, *GenerateConfig.model_fields):
                 valid = ", ".join([*type(self).model_fields, *LIMITS])
                 raise ValueError(
                     f"{key!r} is not a setting. Choose from {valid}, "
                     "or Inspect's generation options, such as temperature"
                 )
-        try:
-            config = GenerateConfig(**{k: v for k, v in self.options.items() if k not in LIMITS})
-        except ValidationError as error:
-            raise ValueError(faults(error)) from None
-        check_settings(config.model_dump())
-        # 0, 0.0 and "0" are one temperature, and must name one arm.
-        self.options.update(config.model_dump(include=set(self.options)))
+            if key in SWEPT and isinstance(given, list):
+                if not given:
+                    raise ValueError(f"{key} is an empty list. Give one value or more")
+                self.options[key] = list(dict.fromkeys(_checked(key, value) for value in given))
+            else:
+                self.options[key] = _checked(key, given)
         return self
+
+
+def _checked(key: str, value: Any) -> Any:
+    """An option's value in one spelling: 0, 0.0 and "0" are one temperature, and name one arm."""
+    if key in LIMITS:
+        if value is not None and (type(value) is not int or value < 1):
+            raise ValueError(f"{key} is {value!r}. Give a whole number of at least 1")
+        if key == "epochs" and (value or 1) > MOST_EPOCHS:
+            raise ValueError(f"epochs is {value}. Give at most {MOST_EPOCHS:,}")
+        return value
+    try:
+        settings = GenerateConfig(**{key: value}).model_dump(include={key})
+    except ValidationError as error:
+        raise ValueError(faults(error)) from None
+    check_settings(settings)
+    return settings[key]
+
+
+def sweep(options: Mapping[str, Any]) -> tuple[tuple[str, ...], list[dict[str, Any]]]:
+    """The options that have several values, and all options for each combination of those."""
+    values = {k: v if k in SWEPT and isinstance(v, list) else [v] for k, v in options.items()}
+    swept = tuple(sorted(key for key, own in values.items() if len(own) > 1))
+    if (count := math.prod(map(len, values.values()))) > MOST_COMBINATIONS:
+        raise InputError(
+            f"The values of {', '.join(swept)} make {count:,} combinations. "
+            f"Give at most {MOST_COMBINATIONS:,}."
+        )
+    points = (zip(values, point, strict=True) for point in product(*values.values()))
+    return swept, [{key: value for key, value in own if value is not None} for own in points]
 
 
 class ArmSettings(Shared):

@@ -1,7 +1,6 @@
 """Going on with a comparison that an earlier release began, which read replies differently."""
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -10,23 +9,32 @@ from inspect_ai.event import ModelEvent
 from inspect_ai.log import EvalLog, EvalSample, read_eval_log, write_eval_log
 from inspect_ai.model import ModelOutput
 
-from timeanchor.experiments.compare.ledger import ARM_KEY, Ledger
+from timeanchor.experiments.compare.ledger import Ledger
 from timeanchor.experiments.report.logs import CARRIED
-from timeanchor.files.text import write_bytes
+from timeanchor.files.text import write_bytes, write_text
 from timeanchor.runtime.default_model import NO_MODEL
 from timeanchor.runtime.internals import CRASHES
 from timeanchor.runtime.outputs import is_refusal
+from timeanchor.runtime.registry import OUR_SCORERS
+from timeanchor.runtime.traces import ARM_KEY, SOLVER_DIGEST
 
 
 def earlier_ledger(ledger: Ledger) -> Ledger | None:
     """The same arm under its earlier name, if it has work there and none under this one."""
     if ledger.log.exists() or ledger.parts():
         return None
-    for inputs in ledger.arm.earlier_inputs():
-        earlier = Ledger(replace(ledger.arm, inputs=inputs), ledger.log.parent, ledger.goal)
-        if earlier.log.exists() or earlier.parts():
+    for arm in ledger.arm.earlier_names():
+        earlier = Ledger(arm, ledger.log.parent, ledger.goal)
+        # Its name does not cover all of a solver's files, so it would also fit an edited one.
+        is_taken = _heir(earlier).exists() and _heir(earlier).read_text() != ledger.arm.key
+        if (earlier.log.exists() or earlier.parts()) and not is_taken:
             return earlier
     return None
+
+
+def _heir(earlier: Ledger) -> Path:
+    """A file that names the arm to which these samples were carried."""
+    return earlier.log.with_name(f".{earlier.arm.key}.carried")
 
 
 def carry_over(earlier: Ledger, ledger: Ledger) -> None:
@@ -34,7 +42,6 @@ def carry_over(earlier: Ledger, ledger: Ledger) -> None:
 
     The earlier log stays as it is.
     """
-    earlier.recover()
     paths = dict.fromkeys(paid.log for paid in earlier.paid() if paid.finished)
     if not paths:
         return
@@ -57,23 +64,33 @@ def carry_over(earlier: Ledger, ledger: Ledger) -> None:
     log.eval.task_version = task.version
     log.eval.metadata = {**(log.eval.metadata or {}), **(task.metadata or {})}
     log.eval.metadata[ARM_KEY] = ledger.arm.key
+    if ledger.arm.source:
+        log.eval.metadata[SOLVER_DIGEST] = ledger.arm.source
+        write_text(_heir(earlier), ledger.arm.key)
     log.status, log.error, log.results, log.reductions = "cancelled", None, None, None
     name = f"{log.eval.created[:19].replace(':', '-')}_carried_{log.eval.task_id}.eval"
     with tempfile.TemporaryDirectory(prefix="timeanchor-") as scratch:
         write_eval_log(log, Path(scratch, name))
-        write_bytes(ledger.work / "0" / name, Path(scratch, name).read_bytes())
-    earlier.drop_parts(before=len(earlier.ids))
+        write_bytes(ledger.work / name, Path(scratch, name).read_bytes())
+    for part in earlier.parts():
+        part.path.unlink()
 
 
 def _rescore(log: EvalLog, ledger: Ledger) -> None:
     """A plugin's scorer has not changed, and may cost money, so its scores are kept."""
-    ours = [
-        s for s in ledger.arm.load_task().scorer or [] if s.__module__.startswith("timeanchor.")
-    ]
+    scorers = ledger.arm.load_task().scorer or []
+    ours = [scorer for scorer in scorers if scorer.__module__.startswith("timeanchor.")]
+    if not ours:
+        return
     kept, roles = [dict(sample.scores or {}) for sample in log.samples or []], log.eval.model_roles
+    theirs = [
+        own for own in log.eval.scorers or [] if own.name.rpartition("/")[2] not in OUR_SCORERS
+    ]
     log.eval.model_roles = None
     score(log, ours, model=NO_MODEL, action="overwrite", display="none", copy=False)
-    log.eval.model_roles = roles
+    log.eval.model_roles, renewed, others = roles, iter(log.eval.scorers or []), iter(theirs)
+    specs = (next(renewed if scorer in ours else others, None) for scorer in scorers)
+    log.eval.scorers = [spec for spec in specs if spec]
     for sample, scores in zip(log.samples or [], kept, strict=True):
         sample.scores = scores | (sample.scores or {})
 

@@ -136,8 +136,8 @@ def test_a_budget_binds_on_an_estimate_and_says_so(server):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        (f"{TASK} --seed 1 --seed=2", "--seed is given more than once, as 1 and 2"),
-        (f"{TASK} --reasoning-effort low --reasoning-effort high", "more than once"),
+        (f"{TASK} --epochs 1 --epochs=2", "--epochs is given more than once, as 1 and 2"),
+        (f"{TASK} --reasoning-effort low --reasoning-effort hihg", "reasoning_effort: Input"),
         (f"{TASK} -T seed=1 -T seed=2", "-T seed is given twice"),
         (f"{TASK} --solver direct:warn=true,warn=false", "warn is given twice"),
         (f"{TASK} --price a=1,2 --price a=3,4", "--price a is given twice"),

@@ -1,0 +1,76 @@
+"""How busy `compare` keeps each model's connections, beside a model three times slower.
+
+The server only sleeps. A model's span runs from its first request to its last reply, and its
+ideal is calls * latency / connections. The trial calls are left out.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from timeanchor.runtime.back_end import TRIAL_PROMPT
+
+SECONDS = {"fast": 0.6, "slow": 1.8}
+CONNECTIONS = 8
+SOLVERS = ("direct", "cot", "few_shot", "gkp")
+ITEMS = 28
+# Those solvers make five calls for an item, and the server bills 20 tokens for a call.
+NEEDED = ITEMS * len(SECONDS) * 5 * 20
+CASES = {
+    "no budget": f"--limit {ITEMS}",
+    "a budget of twice the cost": f"--limit {ITEMS} --budget {2 * NEEDED}",
+    "a budget that stops the run": f"--limit {2 * ITEMS} --budget {NEEDED}",
+}
+TARGET = 1.2
+
+
+def timed_calls(server: Any, flags: str) -> dict[str, list[tuple[float, float]]]:
+    """The start and end of each call, by model."""
+    calls = defaultdict(list)
+
+    def respond(request: Any) -> str:
+        if request.text != TRIAL_PROMPT:
+            start = time.monotonic()
+            time.sleep(SECONDS[request.model])
+            calls[request.model].append((start, time.monotonic()))
+        return "ANSWER: A"
+
+    server.respond = respond
+    line = f"compare timeconfqa --max-connections {CONNECTIONS} --out report.md {flags}"
+    line += "".join(f" --solver {name}" for name in SOLVERS)
+    line += "".join(f" --model openai-api/local/{name}" for name in SECONDS)
+    with tempfile.TemporaryDirectory() as folder:
+        command = [str(Path(sys.executable).with_name("timeanchor")), *line.split()]
+        environment = os.environ | server.environment
+        ended = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if ended.returncode and "The budget stopped" not in ended.stdout:
+        sys.exit(f"The run failed: {ended.stderr}")
+    return calls
+
+
+def main() -> int:
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    server, worst = import_module("support.server").ModelServer(), 0.0
+    for case, flags in CASES.items():
+        for model, calls in sorted(timed_calls(server, flags).items()):
+            span = max(end for _, end in calls) - min(start for start, _ in calls)
+            ideal = len(calls) * SECONDS[model] / CONNECTIONS
+            most = max(sum(start <= at < end for start, end in calls) for at, _ in calls)
+            if most > CONNECTIONS:
+                sys.exit(f"{model} had {most} calls at once, on {CONNECTIONS} connections.")
+            worst = max(worst, span / ideal)
+            print(
+                f"{case}, {model} model: {len(calls)} calls in {span:.1f} s, "
+                f"{span / ideal:.2f} times the ideal (target {TARGET})"
+            )
+    return int(worst > TARGET)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,123 @@
+"""Moving an arm's finished samples from its parts into its one log."""
+
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from inspect_ai import Epochs, task_with
+from inspect_ai.log import EvalLog, merge_eval_log_shards, read_eval_log, write_eval_log
+from inspect_ai.model import ModelUsage
+
+from timeanchor.experiments.compare.ledger import Entry, Ledger, SampleRun
+
+
+def merge_parts(ledger: Ledger, partly: bool) -> None:
+    """Bring the arm's log to its goal if it is finished, or with `partly` as far as it is."""
+    if not (parts := ledger.parts()):
+        return
+    missing, done = ledger.missing(), ledger.done
+    items = missing[0].place if missing else ledger.goal
+    if items > done and (partly or not missing):
+        runs = {ledger.slot_of(run): run for run in ledger.paid() if run.finished}
+        _extend(ledger, parts, [run for slot, run in runs.items() if done <= slot.place < items])
+        done = items
+    for part in parts:
+        runs_of_part = part.samples.values()
+        unmerged = any(ledger.slot_of(own).place >= done for own in runs_of_part if own.finished)
+        # What a failed sample cost still counts against a budget, until the arm is finished.
+        charged = missing and any(own.usage for own in runs_of_part if not own.finished)
+        if not unmerged and not charged:
+            part.path.unlink()
+
+
+def tidy(work: Path) -> None:
+    """Remove the folders that hold no part any more."""
+    for folder in [*work.rglob("*"), work]:
+        if (
+            folder.is_dir()
+            and not any(folder.rglob("*.eval"))
+            and not any(folder.rglob("*.damaged"))
+        ):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _extend(ledger: Ledger, parts: Sequence[Entry], runs: Sequence[SampleRun]) -> None:
+    header = _header(ledger, parts[-1].path)
+    ids = ledger.ids[: 1 + max(ledger.slot_of(run).place for run in runs)]
+    by_part: dict[Path, list[SampleRun]] = defaultdict(list)
+    for run in runs:
+        by_part[run.log].append(run)
+    with tempfile.TemporaryDirectory(prefix="timeanchor-") as scratch:
+        shards = (Path(scratch, "all.shards", str(n), "shard.eval") for n in range(len(parts) + 2))
+        if ledger.done:
+            _copy(ledger.log, next(shards), header, ids[: ledger.done])
+        for part in parts:
+            own = by_part.get(part.path, [])
+            held = {run.id for run in own}
+            is_whole = len(own) == len(part.samples) == len(held) * ledger.arm.epochs
+            if own and is_whole and part.status == "success":
+                del by_part[part.path]
+                last = _copy(part.path, next(shards), header, [i for i in ids if str(i) in held])
+        if by_part:
+            _gather(by_part, next(shards), header)
+        if by_part or len(list(Path(scratch).glob("*/*"))) > 1:
+            task, last = ledger.arm.load_task(), Path(scratch, "all.eval")
+            task = task_with(task, epochs=Epochs(ledger.arm.epochs, task.epochs_reducer))
+            merge_eval_log_shards(str(last), task, sample_ids=ids)
+        draft = ledger.log.with_suffix(".tmp")
+        shutil.copyfile(last, draft)
+        draft.replace(ledger.log)
+
+
+def _header(ledger: Ledger, newest: Path) -> EvalLog:
+    """The header that `inspect eval --solver` would write, so `inspect eval-retry` can use it.
+
+    Every shard gets it. The arm's key shows that they are one run, but Inspect would refuse to
+    merge two that reach the same task file by different paths.
+    """
+    log, arm = read_eval_log(newest, header_only=True), ledger.arm
+    spec, dataset = log.eval, arm.load_task().dataset
+    spec.solver = arm.solver_spec
+    spec.solver_args = spec.solver_args_passed = arm.solver_args
+    spec.dataset.name, spec.dataset.location = dataset.name, dataset.location
+    spec.dataset.samples, spec.dataset.shuffled = len(dataset), dataset.shuffled
+    spec.shards = None
+    return log
+
+
+def _stamped(log: EvalLog, header: EvalLog, ids: list[str | int]) -> EvalLog:
+    log.eval, log.plan = header.eval.model_copy(deep=True), header.plan
+    log.eval.dataset.sample_ids, log.eval.config.limit = ids, len(ids)
+    return log
+
+
+def _copy(source: Path, shard: Path, header: EvalLog, ids: list[str | int]) -> Path:
+    shard.parent.mkdir(parents=True)
+    shutil.copyfile(source, shard)
+    log = _stamped(read_eval_log(shard, header_only=True), header, ids)
+    write_eval_log(log, shard, header_only=True)
+    return shard
+
+
+def _gather(by_part: dict[Path, list[SampleRun]], shard: Path, header: EvalLog) -> None:
+    """Make one shard of the finished samples of parts that were cut short."""
+    samples = []
+    for path, runs in by_part.items():
+        log, wanted = read_eval_log(path), {(run.id, run.epoch) for run in runs}
+        samples += [own for own in log.samples or [] if (str(own.id), own.epoch) in wanted]
+    log = _stamped(log, header, list(dict.fromkeys(sample.id for sample in samples)))
+    log.status, log.error, log.results, log.reductions = "success", None, None, None
+    log.samples = samples
+    log.stats.model_usage = _added(sample.model_usage for sample in samples)
+    log.stats.role_usage = _added(sample.role_usage for sample in samples)
+    shard.parent.mkdir(parents=True)
+    write_eval_log(log, shard)
+
+
+def _added(usages: Iterable[dict[str, ModelUsage]]) -> dict[str, ModelUsage]:
+    total: dict[str, ModelUsage] = {}
+    for usage in usages:
+        total |= {name: total.get(name, ModelUsage()) + own for name, own in usage.items()}
+    return total
