@@ -1,7 +1,8 @@
 """How busy `compare` keeps each model's connections, beside a model three times slower.
 
 The server only sleeps. A model's span runs from its first request to its last reply, and its
-ideal is calls * latency / connections. The trial calls are left out.
+ideal is calls * latency / connections. The trial calls are left out. The cases run at once, each
+with its own server, and the latencies are long so that the processor does not decide the result.
 """
 
 import os
@@ -10,13 +11,14 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from timeanchor.runtime.back_end import TRIAL_PROMPT
 
-SECONDS = {"fast": 0.6, "slow": 1.8}
+SECONDS = {"fast": 1.5, "slow": 4.5}
 CONNECTIONS = 8
 SOLVERS = ("direct", "cot", "few_shot", "gkp")
 ITEMS = 28
@@ -30,7 +32,7 @@ CASES = {
 TARGET = 1.2
 
 
-def timed_calls(server: Any, flags: str) -> dict[str, list[tuple[float, float]]]:
+def timed_calls(flags: str) -> dict[str, list[tuple[float, float]]]:
     """The start and end of each call, by model."""
     calls = defaultdict(list)
 
@@ -41,6 +43,7 @@ def timed_calls(server: Any, flags: str) -> dict[str, list[tuple[float, float]]]
             calls[request.model].append((start, time.monotonic()))
         return "ANSWER: A"
 
+    server = import_module("support.server").ModelServer()
     server.respond = respond
     line = f"compare timeconfqa --max-connections {CONNECTIONS} --out report.md {flags}"
     line += "".join(f" --solver {name}" for name in SOLVERS)
@@ -56,9 +59,10 @@ def timed_calls(server: Any, flags: str) -> dict[str, list[tuple[float, float]]]
 
 def main() -> int:
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
-    server, worst = import_module("support.server").ModelServer(), 0.0
-    for case, flags in CASES.items():
-        for model, calls in sorted(timed_calls(server, flags).items()):
+    with ThreadPoolExecutor(len(CASES)) as pool:
+        results, worst = list(pool.map(timed_calls, CASES.values())), 0.0
+    for case, by_model in zip(CASES, results, strict=True):
+        for model, calls in sorted(by_model.items()):
             span = max(end for _, end in calls) - min(start for start, _ in calls)
             ideal = len(calls) * SECONDS[model] / CONNECTIONS
             most = max(sum(start <= at < end for start, end in calls) for at, _ in calls)

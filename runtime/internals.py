@@ -2,9 +2,11 @@
 
 import functools
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
+from unittest.mock import patch
 
 import click
 from inspect_ai._eval.loader import solver_from_spec
@@ -14,6 +16,7 @@ from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelOutput
 from inspect_ai.model._generate_config import active_generate_config
 from inspect_ai.solver import Solver, SolverSpec
 from inspect_ai.solver._task_state import sample_state
+from rich.console import Console
 
 from timeanchor.runtime.faults import BadReply
 from timeanchor.runtime.traces import ARM_KEY
@@ -82,6 +85,19 @@ def retried_logs() -> tuple[str, ...]:
     """The logs that were given to `inspect eval-retry`, if that is running."""
     context = click.get_current_context(silent=True)
     return context.params["log_files"] if context and context.command.name == "eval-retry" else ()
+
+
+@contextmanager
+def without_summaries() -> Iterator[None]:
+    """With its display off, Inspect still lays out each task's results, in a third of a second."""
+    draw = Console.print
+
+    def unless_quiet(console: Console, *args: Any, **kwargs: Any) -> None:
+        if not console.quiet:
+            draw(console, *args, **kwargs)
+
+    with patch.object(Console, "print", unless_quiet):
+        yield
 
 
 def without_package(factory: F) -> F:

@@ -24,6 +24,7 @@ from timeanchor.experiments.compare.preflight import try_back_ends
 from timeanchor.experiments.compare.schedule import Queue, Schedule
 from timeanchor.experiments.compare.settings import LIMITS
 from timeanchor.experiments.report.logs import ARM_NAME
+from timeanchor.runtime.internals import without_summaries
 from timeanchor.runtime.methods import EARLIER_WORK
 from timeanchor.runtime.settings import MOST_RETRIES
 from timeanchor.runtime.traces import ARM_KEY, SOLVER_DIGEST
@@ -61,6 +62,7 @@ def earlier_work(ledgers: Sequence[Ledger], setup: str) -> EarlierWork:
     return [found for own in ledgers if own.arm.setup == setup for found in own.earlier_work()]
 
 
+@without_summaries()
 def run_arms(
     schedule: Schedule, folder: Path, programs: Mapping[str, EarlierWork], advance: Advance
 ) -> None:
@@ -155,10 +157,11 @@ class _Arms(TaskSource):
         arm = queue.ledger.arm
         peers, room = self._by_model[arm.model], self._room[arm.model]
         free = room - sum(len(own.flying) for own in peers)
-        if free < 1:
+        if free < 1 or not self.schedule.ready(queue):
             return False
-        busy = sum(bool(own.flying or own.waiting) and not own.error for own in peers)
-        share = arm.options.get("max_samples") or math.ceil(room / max(busy, 1))
+        # An arm that must wait for the budget leaves its share to the others.
+        busy = sum(bool(self.schedule.ready(own)) for own in peers)
+        share = arm.options.get("max_samples") or math.ceil(room / busy)
         slots = self.schedule.take(queue, min(free, share - len(queue.flying)))
         for place, epoch in slots:
             sample = await _prepared(queue.ledger, place, self.programs.get(arm.setup, []))

@@ -12,11 +12,11 @@ from timeanchor.experiments.compare.ledger import Ledger, SampleRun, Slot
 from timeanchor.experiments.compare.spending import Budget, Price
 
 # With fewer samples measured, an arm's dearest is no safe guide to the others, and is scaled up.
-ENOUGH = 8
-# What is in flight cannot be called back. It stays within a multiple of what has been measured,
+ENOUGH = 4
+# An arm that has yet to finish a sample is taken to be this much dearer than the dearest that has.
+UNKNOWN = 8
+# What is in flight cannot be called back, so it stays within a multiple of what has been measured.
 GROWTH = 4
-# and the budget would still hold if it cost this much more.
-MARGIN = 1.5
 
 
 @dataclass(eq=False)
@@ -64,18 +64,13 @@ class Schedule:
         """How many of the arm's samples could start now."""
         if queue.error or not queue.waiting or self.budget is None:
             return 0 if queue.error else len(queue.waiting)
-        left = self.budget.amount - self.spent
         if self._reach is None:
-            self._reach = self._affordable_items(left)
+            self._reach = self._affordable_items(self.budget.amount - self.spent)
         count = bisect_left(queue.waiting, (self._reach, 0))
         if not count or not queue.measured:
             # An arm's cost is not known until it has done one item.
             return 0 if queue.flying else min(count, queue.owed(queue.waiting[0].place + 1))
-        count = min(count, GROWTH * (queue.measured + 1) - len(queue.flying))
-        if queue.dearest:
-            at_risk = sum(own.dearest * len(own.flying) for own in self.queues)
-            count = min(count, max(int((left / MARGIN - at_risk) / queue.dearest), not at_risk))
-        return max(count, 0)
+        return max(0, min(count, GROWTH * (queue.measured + 1) - len(queue.flying)))
 
     def settle(self, queue: Queue, run: SampleRun) -> None:
         """Count a sample that has ended, with a result or without."""
@@ -98,7 +93,7 @@ class Schedule:
     def _affordable_items(self, left: float) -> int:
         """How many of the first items every arm can be brought to."""
         level = min(slot.place for own in self.queues for slot in [*own.flying, *own.waiting[:1]])
-        unknown = ENOUGH * max(own.dearest for own in self.queues) or math.inf
+        unknown = UNKNOWN * max(own.dearest for own in self.queues) or math.inf
         rates = [
             own.dearest * max(1, ENOUGH / own.measured) if own.measured else unknown
             for own in self.queues
