@@ -1,8 +1,7 @@
 """Running all arms side by side in one Inspect eval, each fed samples as the schedule allows."""
 
-import math
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,11 +14,12 @@ from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, EvalSample
 from inspect_ai.model import GenerateConfig
 from inspect_ai.solver import Solver
-from inspect_ai.util import AdaptiveConcurrency, materialize_media
+from inspect_ai.util import materialize_media
 
 from timeanchor.experiments.compare.arms import Arm
 from timeanchor.experiments.compare.ledger import EarlierWork, Ledger, sample_run
 from timeanchor.experiments.compare.loading import load_model, load_solver
+from timeanchor.experiments.compare.pools import SAMPLES_A_CONNECTION, pools_of
 from timeanchor.experiments.compare.preflight import try_back_ends
 from timeanchor.experiments.compare.schedule import Queue, Schedule
 from timeanchor.experiments.compare.settings import LIMITS
@@ -31,8 +31,6 @@ from timeanchor.runtime.traces import ARM_KEY, SOLVER_DIGEST
 
 # Each request has had its own retries by then. A second go mends what broke only once.
 TASK_RETRIES = 1
-# A sample spends some of its time away from its model, so twice as many keep the connections busy.
-SAMPLES_A_CONNECTION = 2
 FILES_AN_ARM = 16
 MEDIA = ("image", "audio", "video", "document")
 
@@ -99,10 +97,7 @@ class _Arms(TaskSource):
     ) -> None:
         self.schedule, self.programs, self.advance = schedule, programs, advance
         self.running = {own.ledger.arm.key: own for own in schedule.queues if own.waiting}
-        self._by_model: dict[str, list[Queue]] = defaultdict(list)
-        for queue in self.running.values():
-            self._by_model[queue.ledger.arm.model].append(queue)
-        self._room = {model: _room(own) for model, own in self._by_model.items()}
+        self.pools = pools_of(schedule)
         self._solvers: dict[str, Solver] = {}
         self._failures = Counter[str]()
         self._change: anyio.Event | None = None
@@ -153,16 +148,8 @@ class _Arms(TaskSource):
         return task_with(_configured(arm), dataset=feed, solver=self._solvers[arm.setup])
 
     async def _feed(self, queue: Queue) -> bool:
-        """Start as many samples as the arm's share of its model allows. False if that is none."""
-        arm = queue.ledger.arm
-        peers, room = self._by_model[arm.model], self._room[arm.model]
-        free = room - sum(len(own.flying) for own in peers)
-        if free < 1 or not self.schedule.ready(queue):
-            return False
-        # An arm that must wait for the budget leaves its share to the others.
-        busy = sum(bool(self.schedule.ready(own)) for own in peers)
-        share = arm.options.get("max_samples") or math.ceil(room / busy)
-        slots = self.schedule.take(queue, min(free, share - len(queue.flying)))
+        """Start the arm's next samples. False if none may start yet."""
+        slots, arm = self.pools[queue.ledger.arm.model].take(queue), queue.ledger.arm
         for place, epoch in slots:
             sample = await _prepared(queue.ledger, place, self.programs.get(arm.setup, []))
             enqueue_sample(sample, epoch=epoch)
@@ -172,25 +159,6 @@ class _Arms(TaskSource):
         if self._change:
             self._change.set()
         self._change = None
-
-
-def _room(queues: Sequence[Queue]) -> int:
-    """How many samples the arms of one model may have in flight together."""
-    return min(_room_for(queue.ledger.arm, len(queues)) for queue in queues)
-
-
-def _room_for(arm: Arm, arms: int) -> int:
-    options, usual = arm.options, AdaptiveConcurrency()
-    if options.get("batch"):
-        return sys.maxsize
-    if options.get("time_limit") or arm.load_task().time_limit:
-        # A sample's clock would run on while it waited behind the other arms' calls.
-        return int(options.get("max_samples") or options.get("max_connections") or usual.start)
-    if "max_samples" in options:
-        return int(options["max_samples"] * arms)
-    adaptive = GenerateConfig(**arm.generation).adaptive_connections
-    most = adaptive.max if isinstance(adaptive, AdaptiveConcurrency) else int(adaptive or 0)
-    return SAMPLES_A_CONNECTION * int(options.get("max_connections") or max(most, usual.max))
 
 
 def _configured(arm: Arm) -> Task:

@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from timeanchor.experiments.compare.ledger import Ledger, SampleRun, Slot
 from timeanchor.experiments.compare.spending import Budget, Price
 
-# With fewer samples measured, an arm's dearest is no safe guide to the others, and is scaled up.
-ENOUGH = 4
+# With fewer samples measured, an arm's dearest is no safe guide to its others. It is scaled up by
+# how far other arms' dearest lie above their means, or by MARGIN until that is known.
+ENOUGH, MARGIN = 4, 1.5
 # An arm that has yet to finish a sample is taken to be this much dearer than the dearest that has.
 UNKNOWN = 8
 # What is in flight cannot be called back, so it stays within a multiple of what has been measured.
@@ -27,6 +28,7 @@ class Queue:
     waiting: list[Slot]
     flying: set[Slot] = field(default_factory=set)
     measured: int = 0
+    total: float = 0
     dearest: float = 0
     error: str = ""
     """Why the arm was given up, if it was."""
@@ -82,6 +84,7 @@ class Schedule:
             # A reply from the cache is free, and says nothing of what the next will cost.
             if run.finished and (run.usage or not queue.ledger.arm.back_ends):
                 queue.measured += 1
+                queue.total += charge * run.own_share
                 queue.dearest = max(queue.dearest, charge * run.own_share)
 
     def is_over(self, queue: Queue) -> bool:
@@ -94,8 +97,10 @@ class Schedule:
         """How many of the first items every arm can be brought to."""
         level = min(slot.place for own in self.queues for slot in [*own.flying, *own.waiting[:1]])
         unknown = UNKNOWN * max(own.dearest for own in self.queues) or math.inf
+        known = (own for own in self.queues if own.measured >= ENOUGH and own.total)
+        margin = max((own.dearest * own.measured / own.total for own in known), default=MARGIN)
         rates = [
-            own.dearest * max(1, ENOUGH / own.measured) if own.measured else unknown
+            own.dearest * (1 if own.measured >= ENOUGH else margin) if own.measured else unknown
             for own in self.queues
         ]
 
