@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from timeanchor.errors import InputError
+from timeanchor.facts.date_cells import agreed, read_period
 from timeanchor.facts.relations import states_of
 from timeanchor.facts.rows import Row, Rows, read_rows
 from timeanchor.facts.timeline import RELATIONS, StateType, Term, Timeline
 from timeanchor.files.columns import spelling
 from timeanchor.files.items import is_nothing
-from timeanchor.time.dates import FIRST_YEAR, LAST_YEAR, PRESENT
+from timeanchor.time.dates import FIRST_YEAR, LAST_YEAR, PRESENT, Interval
 from timeanchor.time.parser import is_ongoing, parse_date
 
 BUNDLED_FACTS = Path(__file__).parent / "data" / "facts.tsv"
@@ -21,15 +22,17 @@ SPOUSE = "P26"
 LONGEST_LIKELY_TERM = 100
 NO_DATE = ("-", "–", "—", "?", "#n/a", "nat", "unknown", "####-##-##")
 
-_Entry = tuple[StateType, Term, bool]
-"""A term of a state, and whether it is still running."""
-
 
 class _Fact(NamedTuple):
     row: Row
     start: int
     end: int
     ongoing: bool
+    periods: list[Interval]
+    """The dates of the row, and of each later one that repeats its years."""
+
+
+_Entry = tuple[StateType, Term, _Fact]
 
 
 @dataclass(frozen=True)
@@ -73,17 +76,19 @@ def facts_in(source: Rows) -> FactTable:
     doubts = []
     for row in source.rows:
         years = [date.year for date in map(parse_date, (row.start, row.end)) if date]
+        period = read_period(row.start, row.end)
         ongoing = bool(years) and is_ongoing(row.end)
         if ongoing:
             years.append(max(years[0], PRESENT))
         start, end = min(years, default=FIRST_YEAR), max(years, default=LAST_YEAR)
-        fact = _Fact(row, start, end, ongoing)
+        fact = _Fact(row, start, end, ongoing, [period] if period else [])
         key = (row.subject, row.relation, row.object, row.state, start, end, ongoing)
         if cause := _fault(row, years):
             left_out[cause].append(row)
             doubts += [fact] if row.relation else []
         elif usable.setdefault(key, fact) is not fact:
             left_out["duplicate"].append(row)
+            usable[key].periods.extend(fact.periods)
     facts = list(usable.values())
     count = len(facts) + sum(map(len, left_out.values()))
     causes = dict(sorted(left_out.items(), key=lambda pair: -len(pair[1])))
@@ -149,14 +154,16 @@ def _cautions(facts: list[_Fact], unit: str) -> Iterator[str]:
 def _by_state(source: Rows, facts: list[_Fact]) -> dict[tuple[str, str, str], list[_Entry]]:
     """Group terms by the name, topic and relation of their state."""
     groups = defaultdict(list)
-    for row, start, end, ongoing in facts:
+    for fact in facts:
+        row = fact.row
         for state in _states(source, row):
             topic, holder = row.subject, row.object
             if not state.topic_is_subject:
                 topic, holder = holder, topic
             # A marriage may be listed from either side, so a person's two spouse states are one.
             name = SPOUSE if state.relation == SPOUSE else state.name
-            groups[name, topic, state.relation].append((state, Term(holder, start, end), ongoing))
+            term = Term(holder, fact.start, fact.end)
+            groups[name, topic, state.relation].append((state, term, fact))
     return groups
 
 
@@ -170,8 +177,16 @@ def _timelines(source: Rows, facts: list[_Fact], doubts: list[_Fact]) -> Iterato
         uses = Counter(state for state, _, _ in entries)
         state = max(uses, key=lambda own: (uses[own], own.topic_is_subject))
         now = max(PRESENT, *(term.start for term in terms))
-        unended = {term for _, term, ongoing in entries if ongoing}
+        unended = {term for _, term, fact in entries if fact.ongoing}
         running = frozenset(term._replace(end=now) for term in unended)
         ordered = sorted(terms - unended | running, key=lambda t: (t.start, t.end, t.holder))
         unsure = sorted({term for _, term, _ in doubted.get(key, ())})
-        yield Timeline(state, key[1], tuple(ordered), tuple(unsure), running)
+        periods: dict[Term, list[Interval]] = defaultdict(list)
+        for _, term, fact in entries:
+            periods[term._replace(end=now) if term in unended else term] += fact.periods
+        dates = {
+            term: agreed(own)
+            for term, own in periods.items()
+            if any(p.start.month or (p.end and p.end.month) for p in own)
+        }
+        yield Timeline(state, key[1], tuple(ordered), tuple(unsure), running, dates)

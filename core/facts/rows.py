@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from timeanchor.errors import InputError
+from timeanchor.facts.date_cells import unpadded, write_date
 from timeanchor.facts.headings import COLUMNS, fact_layouts
 from timeanchor.facts.relations import read_relation
 from timeanchor.facts.timeline import RELATIONS
@@ -107,8 +108,8 @@ def _ends(cell: str) -> tuple[str, str]:
     is_lone = parse_date(cell) is not None
     if is_lone or rest or len(periods) != 1:
         return cell, "" if is_lone else cell
-    start, end = periods[0].start, periods[0].end
-    return f"{start.year:04}", f"{end.year:04}" if end else "present"
+    period = unpadded(periods[0], cell, cell)
+    return write_date(period.start), write_date(period.end) if period.end else "present"
 
 
 def _text(value: object) -> str:

@@ -1,8 +1,8 @@
 """Who held what when: terms, and the timeline of a state such as an office. Years are inclusive."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -116,6 +116,8 @@ class Timeline:
     """Rows that could not be used, each with the years that it may lie in."""
     ongoing: frozenset[Term] = frozenset()
     """Terms that have not ended. Their `end` is only the last year that is certain."""
+    dates: Mapping[Term, Interval] = field(default_factory=dict, compare=False)
+    """The terms for which the table gives more than years. Read it through `period`."""
 
     @property
     def name(self) -> str:
@@ -144,6 +146,11 @@ class Timeline:
     @cached_property
     def _edges(self) -> Counter[int]:
         return Counter(year for term in self.terms for year in {term.start, term.end})
+
+    def period(self, term: Term) -> Interval:
+        """The term's dates, as precise as the table makes certain. An ongoing one has no end."""
+        end = None if term in self.ongoing else Date(term.end)
+        return self.dates.get(term) or Interval(Date(term.start), end)
 
     def near(self, term: Term) -> tuple[Term, ...]:
         """The term and two on each side: enough to settle its neighbours, if `one_at_a_time`."""

@@ -70,8 +70,8 @@ def write_timelines(path: Path, timelines: Sequence[Fetched]) -> int:
             subject, object_ = (
                 (name, tenure.name) if state.topic_is_subject else (tenure.name, name)
             )
-            years = tenure.start.cell, tenure.end.cell
-            rows.append((subject, state.relation, object_, *years, state.name))
+            dates = tenure.start.cell, tenure.end.cell
+            rows.append((subject, state.relation, object_, *dates, state.name))
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows([HEADER, *rows])
     write_text(path, text.getvalue())

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from timeanchor.facts.date_cells import agreed_date, write_date
 from timeanchor.facts.wikidata.service import Solution
 from timeanchor.facts.wikidata.sparql import LANGUAGES
 from timeanchor.names import tidy
-from timeanchor.time.dates import FIRST_YEAR, LAST_YEAR
+from timeanchor.time.dates import FIRST_YEAR, LAST_YEAR, Date, Precision
 from timeanchor.time.parser import parse_date
 
 UNKNOWN = "unknown"
@@ -22,10 +23,14 @@ class Bound(NamedTuple):
     """One end of a tenure."""
 
     cell: str
-    """A year, or else "unknown" or nothing."""
-    day: date | None = None
+    """A date, or else "unknown" or nothing."""
+    known: Date | None = None
     fault: str = ""
-    """Why there is no year."""
+    """Why there is no date."""
+
+    @property
+    def day(self) -> date | None:
+        return date(*self.known) if self.known and self.known.day else None
 
 
 class Tenure(NamedTuple):
@@ -81,14 +86,17 @@ def _bound(rows: Sequence[Solution], side: str) -> Bound:
     if any(precision < PRECISE_TO_YEAR for _, precision in times):
         # Such a date is stored as a whole one: "the 1970s" would pass for 1970.
         return Bound(UNKNOWN, fault="dated only to a decade or worse")
-    dates = list(filter(None, (parse_date(time) for time, _ in times)))
+    dates = [
+        found.at(Precision(min(precision, PRECISE_TO_DAY) - PRECISE_TO_YEAR + 1))
+        for time, precision in times
+        if (found := parse_date(time))
+    ]
     if len(dates) < len(times):
         return Bound(UNKNOWN, fault=f"dated outside the years {FIRST_YEAR} to {LAST_YEAR}")
-    years = {found.year for found in dates}
-    if len(years) > 1:
+    if len({found.year for found in dates}) > 1:
         return Bound(UNKNOWN, fault="with dates that disagree")
-    exact = len(times) == 1 and times.pop()[1] >= PRECISE_TO_DAY and dates[0].day
-    return Bound(str(years.pop()), date(*dates[0]) if exact else None)
+    known = agreed_date(dates)
+    return Bound(write_date(known), known)
 
 
 def _joined(tenures: Iterable[Tenure]) -> list[Tenure]:
@@ -114,5 +122,5 @@ def _runs_into(earlier: Tenure, later: Tenure) -> bool:
 
 
 def _order(tenure: Tenure) -> tuple[object, ...]:
-    years = [int(bound.cell) for bound in (tenure.start, tenure.end) if not bound.fault]
+    years = [bound.known.year for bound in (tenure.start, tenure.end) if bound.known]
     return not years, years[:1], tenure.start.day or date.min, years[1:], repr(tenure)
