@@ -1,20 +1,36 @@
-"""Compare the bundled fact table with a reference table and print every disagreement."""
+"""Compare the bundled fact table with a reference and print every disagreement.
+
+Years are compared with a table of facts, and months and days with DyKnow's grc_generated.json.
+"""
 
 from __future__ import annotations
 
 import argparse
 import csv
+import datetime
+import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
-BUNDLED = Path(__file__).resolve().parents[1] / "core" / "facts" / "data" / "facts.tsv"
+from timeanchor.facts.date_cells import read_period, write_date
+from timeanchor.facts.loader import BUNDLED_FACTS
+from timeanchor.time.dates import Date, Interval, Precision
+from timeanchor.time.parser import parse_date
+
 COLUMNS = ("subject", "relation", "object", "start", "end")
 # Words that tables add to or drop from a name: "The Netherlands", "Juventus F.C.".
 NOISE = {"the", "fc", "cf", "afc", "ac", "acf", "as", "sc", "ssc"}
 TITLES = ("Prime Minister", "Chancellor", "Federal Chancellor", "Mayor")
 PRESIDENTIAL = {"United States", "Mexico", "Chile", "Colombia", "Uruguay"}
+# Our names for the offices that DyKnow words differently.
+OFFICES = {
+    "president of french republic": "president of france",
+    "united nations general secretary": "secretary general of united nations",
+    "north atlantic treaty organization general secretary": "secretary general of nato",
+}
 
 Row = dict[str, str]
 Key = tuple[str, str, str]
@@ -46,38 +62,107 @@ def read(path: Path) -> list[Row]:
         return list(reader)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("reference", type=Path, help=f"TSV with columns {', '.join(COLUMNS)}")
-    try:
-        reference, facts = read(parser.parse_args().reference), read(BUNDLED)
-    except (OSError, ValueError) as error:
-        parser.error(str(error))
+def year(cell: str) -> str:
+    return str(date.year) if (date := parse_date(cell)) else cell
 
+
+def compare_years(facts: list[Row], reference: list[Row]) -> None:
     spans: defaultdict[Key, set[tuple[str, str]]] = defaultdict(set)
     for row in reference:
         if row["start"] and row["end"]:
             key = (fold(row["subject"]), row["relation"], fold(row["object"]))
-            spans[key].add((row["start"], row["end"]))
+            spans[key].add((year(row["start"]), year(row["end"])))
 
     total: Counter[str] = Counter()
     overlap: Counter[str] = Counter()
     exact: Counter[str] = Counter()
     for row in facts:
         theirs = {span for key in keys(row) for span in spans[key]}
-        agrees = (row["start"], row["end"]) in theirs
+        ours = year(row["start"]), year(row["end"])
+        agrees = ours in theirs
         for group in (row["state"], "all"):
             total[group] += 1
             overlap[group] += bool(theirs)
             exact[group] += agrees
         if theirs and not agrees:
             listed = ", ".join("-".join(span) for span in sorted(theirs))
-            ours = f"{row['start']}-{row['end']}"
-            print(f"{row['subject']} | {row['object']} | ours {ours} | reference {listed}")
+            print(
+                f"{row['subject']} | {row['object']} | ours {'-'.join(ours)} | reference {listed}"
+            )
 
     print(f"\n{'state':<20}{'facts':>8}{'overlap':>8}{'exact':>8}")
     for group in sorted(total, key=lambda name: name == "all"):
         print(f"{group:<20}{total[group]:>8}{overlap[group]:>8}{exact[group]:>8}")
+
+
+def read_dyknow(path: Path) -> dict[Key, list[Interval]]:
+    """The terms of each holder of each office. A term reads `name |S: date |E: date`."""
+    record = json.loads(path.read_text(encoding="utf-8"))
+    terms = defaultdict(list)
+    for category in ("countries_byGDP", "organizations"):
+        for subject, offices in record[category].items():
+            for office, entry in offices.items():
+                name = fold(f"{subject} {office}" if category == "organizations" else office)
+                for term in entry["answers"]:
+                    holder, *ends = term.split("|")
+                    cells = {end[0]: end[2:].strip() for end in ends}
+                    if period := read_period(cells.get("S", ""), cells.get("E", "")):
+                        terms[fold(holder), "P39", OFFICES.get(name, name)].append(period)
+    return terms
+
+
+def paired_dates(row: Row, terms: dict[Key, list[Interval]]) -> Iterator[tuple[str, Date, Date]]:
+    """Each end of the row's term, as we and DyKnow date it. DyKnow may split a term by cabinet."""
+    ours = read_period(row["start"], row["end"])
+    if ours and ours.end:
+        theirs = [own for key in keys(row) for own in terms.get(key, ()) if own.overlaps(ours)]
+        if theirs:
+            yield "start", ours.start, min(own.start for own in theirs)
+        if ends := [own.end for own in theirs if own.end]:
+            yield "end", ours.end, max(ends)
+
+
+def distance(ours: Date, theirs: Date) -> str:
+    if ours == theirs:
+        return "same"
+    days = abs((datetime.date(*ours) - datetime.date(*theirs)).days) if ours.day else None
+    return "1 day" if days == 1 else "2-7 days" if days and days <= 7 else "further"
+
+
+def compare_dates(facts: list[Row], terms: dict[Key, list[Interval]]) -> None:
+    offices = [row for row in facts if row["relation"] in ("P6", "P39")]
+    dates = (parse_date(row[side]) for row in offices for side in ("start", "end"))
+    written = Counter(date.precision for date in dates if date)
+    found: Counter[tuple[Precision, str]] = Counter()
+    for row in offices:
+        for side, ours, theirs in paired_dates(row, terms):
+            if theirs.precision < ours.precision:
+                continue
+            gap = distance(ours, theirs.at(ours.precision))
+            found.update([(ours.precision, "compared"), (ours.precision, gap)])
+            if gap != "same":
+                both = f"ours {write_date(ours)} | DyKnow {write_date(theirs)}"
+                print(f"{row['subject']} | {row['object']} | {side} | {both}")
+
+    columns = ("compared", "same", "1 day", "2-7 days", "further")
+    print(f"\n{'ours, to the':<14}{'dates':>10}", *(f"{name:>9}" for name in columns))
+    for precision in reversed(Precision):
+        counts = (f"{found[precision, name]:>9}" for name in columns)
+        print(f"{precision.name.lower():<14}{written[precision]:>10}", *counts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    wanted = f"TSV with columns {', '.join(COLUMNS)}, or DyKnow's grc_generated.json"
+    parser.add_argument("reference", type=Path, help=wanted)
+    path, facts = parser.parse_args().reference, read(BUNDLED_FACTS)
+    try:
+        if path.suffix == ".json":
+            compare_dates(facts, read_dyknow(path))
+        else:
+            compare_years(facts, read(path))
+    except (OSError, ValueError, KeyError) as error:
+        parser.error(f"{path} is not a {wanted}: {error}")
 
 
 if __name__ == "__main__":

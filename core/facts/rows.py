@@ -104,7 +104,8 @@ def _row(line: int, cells: dict[str, object]) -> Row:
 
 def _ends(cell: str) -> tuple[str, str]:
     """The start and end cells for a period. A lone date may be a start whose end is elsewhere."""
-    rest, periods = split_periods(re.sub(FOOTNOTES, "", cell))
+    # The colon shows that a date follows: a line that starts with "May" may start with a name.
+    rest, periods = split_periods(": " + re.sub(FOOTNOTES, "", cell))
     is_lone = parse_date(cell) is not None
     if is_lone or rest or len(periods) != 1:
         return cell, "" if is_lone else cell

@@ -100,9 +100,11 @@ def test_ranks(graph, fetch):
 @pytest.mark.parametrize(
     ("claim", "cells", "said"),
     [
-        ({"start": "1961-12-31", "end": ("1969-03-01", 10)}, ("1961", "1969"), "1 complete"),
+        ({"start": "1961-12-31", "end": ("1969-03-01", 10)}, ("1961-12-31", "1969-03"), "1 c"),
+        ({"start": "1961-01-01", "end": ("2004-05-01", 10)}, ("1 January 1961", "May 2004"), "1 c"),
+        ({"start": ["1961-02-01", "1961-02-03"], "end": 1969}, ("1961-02", "1969"), "1 complete"),
         ({"start": ["1961-02-01", "1961-03-01"], "end": 1969}, ("1961", "1969"), "1 complete"),
-        ({"start": 800, "end": 814}, ("800", "814"), "1 complete"),
+        ({"start": 800, "end": 814}, ("0800", "0814"), "1 complete"),
         ({"start": ("1960-01-01", 8), "end": 1969}, ("unknown", "1969"), "only to a decade"),
         ({"start": [1960, 1961], "end": 1969}, ("unknown", "1969"), "dates that disagree"),
         ({"start": 1961, "end": SOME_VALUE}, ("1961", "unknown"), "an unknown date"),
@@ -110,16 +112,16 @@ def test_ranks(graph, fetch):
         ({"start": 1961, "end": NO_VALUE}, ("1961", ""), "no end date"),
         ({"start": 1961}, ("1961", ""), "no end date"),
         ({"start": NO_VALUE, "end": 1969}, ("", "1969"), "no start date"),
-        ({"start": "-0026-01-16", "end": 14}, ("unknown", "14"), "outside the years"),
+        ({"start": "-0026-01-16", "end": 14}, ("unknown", "0014"), "outside the years"),
         ({"start": 1961, "end": 1969, "circa": True}, ("unknown", "unknown"), "approximate"),
     ],
 )
-def test_a_year_is_written_only_where_it_is_certain(graph, fetch, claim, cells, said):
+def test_a_date_is_written_only_where_it_is_certain(graph, fetch, claim, cells, said):
     land = graph.item("Avalon")
     graph.claim(land, "P6", graph.item("Bea"), **claim)
     assert said in fetch(land)
     assert rows() == [("Bea", *cells)]
-    assert bool(load_facts(OUT).unusable) == (said != "1 complete")
+    assert bool(load_facts(OUT).unusable) == (not said.startswith("1 c"))
 
 
 @pytest.mark.parametrize(
@@ -131,13 +133,16 @@ def test_a_year_is_written_only_where_it_is_certain(graph, fetch, claim, cells, 
                 ("1966-01-01", "1967-02-01"),
                 ("1967-02-01", "1969-04-01"),
             ],
-            [("1961", "1969")],
+            [("1961-05-01", "1969-04-01")],
         ),
-        ([("1961-05-01", "1969-04-01"), ("1963-01-01", "1964-01-01")], [("1961", "1969")]),
+        (
+            [("1961-05-01", "1969-04-01"), ("1963-01-01", "1964-01-01")],
+            [("1961-05-01", "1969-04-01")],
+        ),
         ([(1961, 1969), (1961, 1969)], [("1961", "1969")]),
         (
             [("1961-05-01", "1965-02-01"), ("1965-09-01", "1969-04-01")],
-            [("1961", "1965"), ("1965", "1969")],
+            [("1961-05-01", "1965-02-01"), ("1965-09-01", "1969-04-01")],
         ),
         ([(1961, 1965), (1965, 1969)], [("1961", "1965"), ("1965", "1969")]),
     ],
