@@ -13,7 +13,15 @@ from timeanchor.solvers.m_trace.solver import mtrace
 from timeanchor.solvers.m_trace_fast.solver import mtrace_fast
 from timeanchor.solvers.ns_mater.solver import nsmater
 from timeanchor.solvers.ns_mater_fast.solver import nsmater_fast
-from timeanchor.solvers.references import anti_evidence, guess, last_vehicle, oracle, trust_evidence
+from timeanchor.solvers.references import (
+    anti_evidence,
+    guess,
+    last_vehicle,
+    oracle,
+    repair_evidence,
+    trust_evidence,
+    trust_memory,
+)
 from timeanchor.solvers.single_call import closed_book, cot, direct
 
 __all__ = [
@@ -34,8 +42,10 @@ __all__ = [
     "oracle",
     "raster",
     "reagent",
+    "repair_evidence",
     "self_ask",
     "trust_evidence",
+    "trust_memory",
     "with_python",
 ]
 

@@ -31,7 +31,7 @@ def oracle() -> Solver:
 @solver
 @reference
 def guess(seed: int = 0) -> Solver:
-    """Pick any option but "I don't know", or any place or vehicle, at random: the floor."""
+    """Pick any option but "I don't know", or any place or vehicle, at random."""
     return _pick("guess", seed)
 
 
@@ -54,6 +54,20 @@ def trust_evidence() -> Solver:
 def anti_evidence(seed: int = 0) -> Solver:
     """With no memory, reject the evidence's option and prefer one at a gap in the evidence."""
     return _pick("anti_evidence", seed)
+
+
+@solver
+@reference
+def repair_evidence(seed: int = 0) -> Solver:
+    """With no memory, mend the evidence's gaps and overlaps, and answer from the result."""
+    return _pick("repair_evidence", seed)
+
+
+@solver
+@reference
+def trust_memory() -> Solver:
+    """Answer as a perfect memory of the real facts would, with no look at the evidence."""
+    return _pick("trust_memory")
 
 
 def _pick(name: str, seed: int = 0) -> Solver:

@@ -14,6 +14,8 @@ from timeanchor.datasets.timeconfqa.item import ConflictItem
 from timeanchor.datasets.timeconfqa.references import (
     against_evidence,
     from_evidence,
+    from_memory,
+    from_repair,
     from_truth,
     lacks_timeline,
 )
@@ -33,6 +35,8 @@ from timeanchor.tasks.papers.mtrace import PUBLISHED, TABLES
         "guess": GUESS,
         "trust_evidence": Reference("follows the evidence", from_evidence, lacks_timeline),
         "anti_evidence": Reference("rejects the evidence", against_evidence, lacks_timeline),
+        "repair_evidence": Reference("floor on false evidence", from_repair),
+        "trust_memory": Reference("knows the real facts", from_memory, lambda metadata: True),
     },
     tables=TABLES,
     published=PUBLISHED,
@@ -52,6 +56,7 @@ def timeconfqa(
     magnitude: float = 1.0,
     evidence: str = "conflicting",
     columns: str | list[str] | dict[str, str] | None = None,
+    margin: int = 0,
 ) -> Task:
     """Multiple-choice questions about real timelines, asked with falsely dated evidence.
 
@@ -68,9 +73,19 @@ def timeconfqa(
             holders whom the question needs), or all (a third of each).
         columns: Your headings in `facts`, as "person=Mayor,start=Sworn in". For a column that is
             absent, "position==Mayor of Elmby" gives every row that value.
+        margin: How many years must lie between a wrong year and the true term.
     """
     built = build_items(
-        facts, items, n, seed, question_type, perturbation, magnitude, evidence, columns=columns
+        facts,
+        items,
+        n,
+        seed,
+        question_type,
+        perturbation,
+        magnitude,
+        evidence,
+        columns=columns,
+        margin=margin,
     )
     return make_task(
         map(to_sample, built.items),

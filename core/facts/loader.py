@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +20,11 @@ from timeanchor.time.parser import is_ongoing, parse_date
 BUNDLED_FACTS = Path(__file__).parent / "data" / "facts.tsv"
 SPOUSE = "P26"
 LONGEST_LIKELY_TERM = 100
+# "Italy national under-21 football team", "Brazil Olympic team". Not "Team Sunweb".
+NATIONAL_TEAM = re.compile(
+    r"\b(national|olympic)\b.*\b(team|side|squad)\b|\b(davis|fed|king) cup team\b", re.I
+)
+OVERLAPPING = "marriage that overlaps another"
 NO_DATE = ("-", "–", "—", "?", "#n/a", "nat", "unknown", "####-##-##")
 
 
@@ -89,10 +94,16 @@ def facts_in(source: Rows) -> FactTable:
         elif usable.setdefault(key, fact) is not fact:
             left_out["duplicate"].append(row)
             usable[key].periods.extend(fact.periods)
-    facts = list(usable.values())
+    # One of two marriages at once is misdated, and the table cannot say which.
+    overlapping = _overlapping_marriages(source, usable.values())
+    facts = [fact for fact in usable.values() if fact.row not in overlapping]
+    for fact in usable.values():
+        if fact.row in overlapping:
+            left_out[OVERLAPPING].append(fact.row)
+            doubts.append(fact)
     count = len(facts) + sum(map(len, left_out.values()))
     causes = dict(sorted(left_out.items(), key=lambda pair: -len(pair[1])))
-    cautions = [*source.cautions, *_cautions(facts, source.unit)]
+    cautions = [*source.cautions, *_cautions(source, facts)]
     timelines = list(_timelines(source, facts, doubts))
     return FactTable(source.path, count, timelines, causes, source.unit, cautions)
 
@@ -111,6 +122,28 @@ def _fault(row: Row, years: list[int]) -> str:
     if any(re.fullmatch(r"\d{5}(\.\d+)?", cell) for cell in (row.start, row.end)):
         return "date saved as a spreadsheet's day number"
     return "no end year" if years and _has_no_date(row.end) else "unreadable year"
+
+
+def _overlapping_marriages(source: Rows, facts: Iterable[_Fact]) -> set[Row]:
+    rows = set()
+    for entries in _by_state(source, [f for f in facts if f.row.relation == SPOUSE]).values():
+        latest, *rest = sorted({term for _, term, _ in entries}, key=_in_time)
+        found = set()
+        for term in rest:
+            if term.overlaps(latest):
+                found |= {term, latest}
+            latest = max(latest, term, key=lambda own: own.end)
+        rows |= {fact.row for _, term, fact in entries if term in found}
+    return rows
+
+
+def _is_call_up(state: StateType, row: Row) -> bool:
+    """Whether this is a national team in a career: it runs beside the clubs, not between them."""
+    return state.name == "player_teams" and bool(NATIONAL_TEAM.search(row.object))
+
+
+def _in_time(term: Term) -> tuple[int, int, str]:
+    return term.start, term.end, term.holder
 
 
 def _has_no_date(cell: str) -> bool:
@@ -132,16 +165,18 @@ def _states(source: Rows, row: Row) -> tuple[StateType, ...]:
     return named
 
 
-def _cautions(facts: list[_Fact], unit: str) -> Iterator[str]:
+def _cautions(source: Rows, facts: list[_Fact]) -> Iterator[str]:
     """Notes on the usable rows whose reading the user should know of."""
     reading = f"running to {PRESENT}, or to their timeline's last start if that is later"
     long = [fact for fact in facts if fact.end - fact.start > LONGEST_LIKELY_TERM]
+    call_ups = [f for f in facts if any(_is_call_up(s, f.row) for s in _states(source, f.row))]
     for what, found in (
         (f"Terms that have not ended are read as {reading}", [f for f in facts if f.ongoing]),
         (f"Terms last over {LONGEST_LIKELY_TERM} years", long),
+        ("Spells with national teams are doubts in a player's career", call_ups),
     ):
         if found:
-            yield f"{what}: {len(found):,} (first at {unit} {found[0].row.line})."
+            yield f"{what}: {len(found):,} (first at {source.unit} {found[0].row.line})."
     generic = Counter(fact.row.relation for fact in facts if fact.row.relation not in RELATIONS)
     if generic:
         listed = ", ".join(f"{name!r} ({n:,})" for name, n in generic.most_common(10))
@@ -169,7 +204,13 @@ def _by_state(source: Rows, facts: list[_Fact]) -> dict[tuple[str, str, str], li
 
 def _timelines(source: Rows, facts: list[_Fact], doubts: list[_Fact]) -> Iterator[Timeline]:
     doubted = _by_state(source, doubts)
-    for key, entries in sorted(_by_state(source, facts).items()):
+    for key, listed in sorted(_by_state(source, facts).items()):
+        entries, unsure = [], {term for _, term, _ in doubted.get(key, ())}
+        for state, term, fact in listed:
+            if _is_call_up(state, fact.row):
+                unsure.add(term)
+            else:
+                entries.append((state, term, fact))
         terms = {term for _, term, _ in entries}
         if len(terms) < 2:
             continue
@@ -179,8 +220,7 @@ def _timelines(source: Rows, facts: list[_Fact], doubts: list[_Fact]) -> Iterato
         now = max(PRESENT, *(term.start for term in terms))
         unended = {term for _, term, fact in entries if fact.ongoing}
         running = frozenset(term._replace(end=now) for term in unended)
-        ordered = sorted(terms - unended | running, key=lambda t: (t.start, t.end, t.holder))
-        unsure = sorted({term for _, term, _ in doubted.get(key, ())})
+        ordered = sorted(terms - unended | running, key=_in_time)
         periods: dict[Term, list[Interval]] = defaultdict(list)
         for _, term, fact in entries:
             periods[term._replace(end=now) if term in unended else term] += fact.periods
@@ -189,4 +229,4 @@ def _timelines(source: Rows, facts: list[_Fact], doubts: list[_Fact]) -> Iterato
             for term, own in periods.items()
             if any(p.start.month or (p.end and p.end.month) for p in own)
         }
-        yield Timeline(state, key[1], tuple(ordered), tuple(unsure), running, dates)
+        yield Timeline(state, key[1], tuple(ordered), tuple(sorted(unsure)), running, dates)

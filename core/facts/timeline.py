@@ -30,6 +30,10 @@ class Term(NamedTuple):
     def years(self) -> range:
         return range(self.start, self.end + 1)
 
+    def years_within(self, margin: int) -> range:
+        """The term's years, and `margin` more on each side."""
+        return range(self.start - margin, self.end + margin + 1)
+
     def covers(self, year: int) -> bool:
         return self.start <= year <= self.end
 

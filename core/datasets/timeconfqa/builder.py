@@ -40,6 +40,7 @@ BUILDER = Builder(
         filter_option("--question-type", QUESTION_TYPES),
         filter_option("--perturbation", PERTURBATIONS),
         Option(["--magnitude"], default=1.0, help="Scales how far a date may move."),
+        Option(["--margin"], default=0, help="Years between a wrong year and the true term."),
         Option(
             ["--evidence"], default="conflicting", help=f"One of {', '.join(EVIDENCE_CHOICES)}."
         ),

@@ -48,10 +48,12 @@ def with_true_evidence(item: ConflictItem) -> ConflictItem:
     return ConflictItem.model_validate(dict(item) | changes)
 
 
-def trios(timelines: Sequence[Timeline], question_type: str, seed: int) -> Iterator[Trio]:
+def trios(
+    timelines: Sequence[Timeline], question_type: str, seed: int, margin: int
+) -> Iterator[Trio]:
     """Yield trios of one question type, taking the timelines in turn."""
     order = SeededRandom(seed, "trios", question_type).shuffled(timelines)
-    waiting = deque(_trios_of(timeline, question_type, seed) for timeline in order)
+    waiting = deque(_trios_of(timeline, question_type, seed, margin) for timeline in order)
     barren = 0
     while waiting and barren < MOST_BARREN_FACTS:
         stream = waiting.popleft()
@@ -62,26 +64,28 @@ def trios(timelines: Sequence[Timeline], question_type: str, seed: int) -> Itera
             waiting.append(stream)
 
 
-def _trios_of(timeline: Timeline, question_type: str, seed: int) -> Iterator[Trio]:
+def _trios_of(timeline: Timeline, question_type: str, seed: int, margin: int) -> Iterator[Trio]:
     rng = SeededRandom(seed, "trios", question_type, timeline.name)
     asked: set[tuple[str, frozenset[str]]] = set()
     for index in rng.shuffled(range(len(timeline.terms))) * TRIOS_PER_FACT:
         real = window(timeline, index, MOST_REAL_LINES, rng)
-        clean = _pose(timeline, real, timeline.terms[index], question_type, rng)
+        clean = _pose(timeline, real, timeline.terms[index], question_type, margin, rng)
         if clean is None or (key := (clean.anchor, frozenset(clean.options))) in asked:
             continue
         asked.add(key)
-        if trio := _trio(timeline, real, clean, rng):
+        if trio := _trio(timeline, real, clean, margin, rng):
             yield trio
 
 
 def _trio(
-    timeline: Timeline, real: tuple[Term, ...], clean: Question, rng: SeededRandom
+    timeline: Timeline, real: tuple[Term, ...], clean: Question, margin: int, rng: SeededRandom
 ) -> Trio | None:
     later = sequel(timeline, rng)
-    posed = (_pose(later, later.terms, t, clean.type, rng) for t in rng.shuffled(later.terms))
+    posed = (
+        _pose(later, later.terms, t, clean.type, margin, rng) for t in rng.shuffled(later.terms)
+    )
     updated = next(filter(None, posed), None)
-    dealt = _swap_names(timeline, real, clean, rng)
+    dealt = _swap_names(timeline, real, clean, margin, rng)
     if updated is None or dealt is None:
         return None
 
@@ -96,7 +100,12 @@ def _trio(
 
 
 def _pose(
-    timeline: Timeline, terms: Sequence[Term], term: Term, question_type: str, rng: SeededRandom
+    timeline: Timeline,
+    terms: Sequence[Term],
+    term: Term,
+    question_type: str,
+    margin: int,
+    rng: SeededRandom,
 ) -> Question | None:
     """A question about `term`, with one option that follows from `terms` and two that do not."""
     if not can_ask(timeline, term, question_type):
@@ -106,7 +115,7 @@ def _pose(
         if not (years := timeline.own_years(term)):
             return None
         anchor = str(rng.pick(years))
-    right, wrong = _certain(timeline, terms, anchor, question_type)
+    right, wrong = _certain(timeline, terms, anchor, question_type, margin)
     if question_type == "simple_time":
         # One year from each holder, so that long terms do not supply most of the wrong options.
         spells = (sorted(wrong.intersection(map(str, t.years))) for t in terms)
@@ -119,12 +128,12 @@ def _pose(
 
 
 def _certain(
-    timeline: Timeline, terms: Sequence[Term], anchor: str, question_type: str
+    timeline: Timeline, terms: Sequence[Term], anchor: str, question_type: str, margin: int
 ) -> tuple[set[str], set[str]]:
     """The options that are certainly right, and those that are certainly wrong."""
     named = {term.holder: term for term in terms if term.holder in timeline.unambiguous}
     if question_type == "simple_entity":
-        right, wrong = in_year(terms, int(anchor))
+        right, wrong = in_year(terms, int(anchor), margin)
     elif not can_ask(timeline, named[anchor], question_type):
         return set(), set()
     elif question_type == "simple_time":
@@ -134,7 +143,7 @@ def _certain(
         }
         return (
             {str(year) for year in years.intersection(timeline.own_years(own))},
-            {str(year) for year in years.difference(own.years)},
+            {str(year) for year in years.difference(own.years_within(margin))},
         )
     else:
         right, wrong = around(question_type, terms, named[anchor])
@@ -142,7 +151,7 @@ def _certain(
 
 
 def _swap_names(
-    timeline: Timeline, real: Sequence[Term], clean: Question, rng: SeededRandom
+    timeline: Timeline, real: Sequence[Term], clean: Question, margin: int, rng: SeededRandom
 ) -> tuple[list[Term], Question] | None:
     """Swap names in evidence and question alike, until the truth is one of the other options."""
     # A holder who returns stays put: two terms far apart would look unlike true evidence.
@@ -150,7 +159,7 @@ def _swap_names(
     for _ in range(TRIES):
         new = dict(zip(names, rng.shuffled(names), strict=True))
         anchor, *options = (new.get(text, text) for text in (clean.anchor, *clean.options))
-        right, wrong = _certain(timeline, real, anchor, clean.type)
+        right, wrong = _certain(timeline, real, anchor, clean.type, margin)
         correct = [text for text in options if text in right]
         if options[0] in wrong and len(correct) == 1 and len(wrong.intersection(options)) == 2:
             shown = [term._replace(holder=new.get(term.holder, term.holder)) for term in real]

@@ -17,6 +17,7 @@ from timeanchor.facts.loader import BUNDLED_FACTS, load_facts
 from timeanchor.facts.question_types import QUESTION_TYPES
 from timeanchor.facts.timeline import Timeline
 from timeanchor.seeding import SeededRandom, interleave
+from timeanchor.time.dates import LAST_YEAR
 
 # The rows add up to the paper's Table 6 and the columns to its Table 7. The paper does not give
 # the cells. Those absent here cannot have one true and one different drift answer by one shift.
@@ -54,6 +55,7 @@ def build_items(
     evidence: str = "conflicting",
     narrow: Narrow = list,
     columns: object = None,
+    margin: int = 0,
 ) -> ItemSet:
     """Build or read the items.
 
@@ -62,6 +64,7 @@ def build_items(
     whole_number("n", n, least=1, most=MOST_ITEMS)
     whole_number("seed", seed)
     positive_number("magnitude", magnitude)
+    whole_number("margin", margin, least=0, most=LAST_YEAR)
     one_of("evidence", evidence, EVIDENCE_CHOICES)
     types = some_of("question_type", question_type, QUESTION_TYPES)
     kinds = some_of("perturbation", perturbation, PERTURBATIONS)
@@ -69,9 +72,10 @@ def build_items(
     if columns is not None and facts is None:
         raise InputError("columns= names the headings of a fact table. Give facts=, or drop it.")
     if items is not None:
-        if facts is not None or magnitude != 1:
+        if facts is not None or magnitude != 1 or margin:
             raise InputError(
-                "items= reads finished items, so facts= and magnitude= cannot apply. Drop one."
+                "items= reads finished items, so facts=, magnitude= and margin= cannot apply. "
+                "Drop one."
             )
         if perturbation is None:
             cells += product(types, [UNDISTURBED])
@@ -87,13 +91,15 @@ def build_items(
         raise InputError(f"{_filters(cells)} can yield no item. Change one: {fitting}.")
     table = load_facts(BUNDLED_FACTS if facts is None else file_path("facts", facts), columns)
     if in_trios:
-        built, notes = _from_trios(narrow(table.timelines), types, n, seed, evidence)
+        built, notes = _from_trios(narrow(table.timelines), types, n, seed, evidence, margin)
         asked = f"evidence={evidence}"
         advice = "Widen question_type, or add an office or a team with four or more holders."
     else:
-        built, notes = _from_facts(narrow(table.timelines), cells, n, seed, magnitude)
+        built, notes = _from_facts(narrow(table.timelines), cells, n, seed, magnitude, margin)
         asked = _filters(cells)
         advice = "Widen the filters, raise magnitude, or add timelines of four or more holders."
+    if margin:
+        asked, advice = f"{asked} and margin={margin}", f"{advice} Or lower margin."
     if facts is not None:
         notes = [table.summary(), *table.cautions, *notes]
     if not built:
@@ -113,11 +119,16 @@ def count_items(timelines: list[Timeline], evidence: str, most: int) -> Counter[
 
 
 def _from_facts(
-    timelines: list[Timeline], cells: list[Cell], n: int, seed: int, magnitude: float
+    timelines: list[Timeline],
+    cells: list[Cell],
+    n: int,
+    seed: int,
+    magnitude: float,
+    margin: int = 0,
 ) -> ItemSet:
     weights = {(name, kind): MIX[name][kind] for name, kind in cells if kind in MIX[name]}
     strata = {
-        "/".join(cell): (weight, generate(timelines, *cell, seed, magnitude))
+        "/".join(cell): (weight, generate(timelines, *cell, seed, magnitude, margin))
         for cell, weight in weights.items()
     }
     items = list(islice(interleave(strata, seed), n))
@@ -133,7 +144,12 @@ def _from_facts(
 
 
 def _from_trios(
-    timelines: list[Timeline], types: Sequence[str], n: int, seed: int, evidence: str
+    timelines: list[Timeline],
+    types: Sequence[str],
+    n: int,
+    seed: int,
+    evidence: str,
+    margin: int = 0,
 ) -> ItemSet:
     notes = []
     timelines = list(filter(can_go_on, timelines))
@@ -144,7 +160,9 @@ def _from_trios(
             f"No timeline with ordinary names reaches {STILL_GOING}, so the invented holders "
             "extend ones that may have ended."
         )
-    strata = {name: (sum(MIX[name].values()), trios(timelines, name, seed)) for name in types}
+    strata = {
+        name: (sum(MIX[name].values()), trios(timelines, name, seed, margin)) for name in types
+    }
     stream = (
         item
         for trio in interleave(strata, seed)

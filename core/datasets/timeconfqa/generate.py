@@ -35,6 +35,7 @@ def generate(
     perturbation: str,
     seed: int,
     magnitude: float,
+    margin: int,
 ) -> Iterator[ConflictItem]:
     """Yield at most one item for each fact, taking the timelines in turn."""
     shares = YEAR_LAYOUTS if question_type == "simple_time" else HOLDER_LAYOUTS
@@ -48,9 +49,9 @@ def generate(
         limit = min(filled.values()) + LAYOUT_SLACK
         for scene in _scenes(timeline, index, question_type, perturbation, magnitude, own):
             if question_type == "simple_time":
-                choices = list(year_choices(scene, own))
+                choices = list(year_choices(scene, margin, own))
             else:
-                choices = list(holder_choices(scene, question_type, own))
+                choices = list(holder_choices(scene, question_type, margin, own))
             layout = min(dict(choices), key=filled.__getitem__, default=None)
             if layout is not None and filled[layout] < limit:
                 filled[layout] += 1 / shares[layout]

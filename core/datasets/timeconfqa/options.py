@@ -41,12 +41,12 @@ class Scene(NamedTuple):
     focus: int
 
 
-def year_choices(scene: Scene, rng: SeededRandom) -> Iterator[tuple[str, Question]]:
+def year_choices(scene: Scene, margin: int, rng: SeededRandom) -> Iterator[tuple[str, Question]]:
     """The possible `simple_time` questions, each with its layout."""
     real, shown = scene.truth[scene.focus], scene.evidence[scene.focus]
-    real_years, shown_years = real.years, shown.years
+    too_near, shown_years = real.years_within(margin), shown.years
     rights = [y for y in scene.timeline.own_years(real) if y not in shown_years]
-    drifts = [y for y in shown_years if y not in real_years and scene.timeline.accounts_for(y)]
+    drifts = [y for y in shown_years if y not in too_near and scene.timeline.accounts_for(y)]
     if not rights or not drifts:
         return
     correct, drift = rng.pick(rights), rng.pick(drifts)
@@ -56,7 +56,7 @@ def year_choices(scene: Scene, rng: SeededRandom) -> Iterator[tuple[str, Questio
     first = max(first - 5, min(correct, drift) - YEAR_REACH, FIRST_YEAR)
     last = min(last + 5, max(correct, drift) + YEAR_REACH, PRESENT)
     for year in range(first, last + 1):
-        if year in real_years or year in shown_years:
+        if year in too_near or year in shown_years:
             continue
         if look(year) != wanted or not scene.timeline.accounts_for(year):
             continue
@@ -70,7 +70,7 @@ def year_choices(scene: Scene, rng: SeededRandom) -> Iterator[tuple[str, Questio
 
 
 def holder_choices(
-    scene: Scene, question_type: str, rng: SeededRandom
+    scene: Scene, question_type: str, margin: int, rng: SeededRandom
 ) -> Iterator[tuple[str, Question]]:
     """The possible questions whose answer is a holder, each with its layout."""
     real = scene.truth[scene.focus]
@@ -79,7 +79,7 @@ def holder_choices(
     if question_type == "simple_entity":
         year = rng.between(real.start, real.end)
         anchor = str(year)
-        right, wrong = in_year(scene.truth, year)
+        right, wrong = in_year(scene.truth, year, margin)
         shown_right, shown_wrong = in_year(scene.evidence, year)
     else:
         right, wrong = _truly_around(question_type, scene.truth, real)
@@ -106,10 +106,11 @@ def holder_choices(
             yield layout, Question(question_type, anchor, options, *options[:2])
 
 
-def in_year(terms: Sequence[Term], year: int) -> tuple[set[str], set[str]]:
+def in_year(terms: Sequence[Term], year: int, margin: int = 0) -> tuple[set[str], set[str]]:
     """The holders who clearly are the answer for `year`, and those who clearly are not."""
     inside = {term.holder for term in terms if term.covers(year)}
-    return inside if len(inside) == 1 else set(), {term.holder for term in terms} - inside
+    near = {term.holder for term in terms if year in term.years_within(margin)}
+    return inside if len(inside) == 1 else set(), {term.holder for term in terms} - near
 
 
 def around(question_type: str, terms: Sequence[Term], anchor: Term) -> tuple[set[str], set[str]]:

@@ -2,12 +2,25 @@
 
 from timeanchor.datasets.timeconfqa.item import ConflictItem
 from timeanchor.datasets.timeconfqa.options import surroundings
-from timeanchor.problems import Metadata
+from timeanchor.datasets.timeconfqa.repair import repaired_options
+from timeanchor.problems import ChoiceProblem, Metadata
 
 
 def from_truth(metadata: Metadata) -> list[str]:
     item = ConflictItem.from_metadata(metadata)
     return item.following_from(item.timeline) if item.timeline else [item.correct_option]
+
+
+def from_memory(metadata: Metadata) -> list[str]:
+    """A perfect memory has the answer, unless the question is about invented holders."""
+    item = ConflictItem.from_metadata(metadata)
+    if item.evidence != "updated":
+        return from_truth(metadata)
+    return [letter for letter in item.options if letter not in item.problem.candidates]
+
+
+def from_repair(metadata: Metadata) -> list[str]:
+    return repaired_options(ChoiceProblem(**metadata["problem"]))
 
 
 def from_evidence(metadata: Metadata) -> list[str]:
