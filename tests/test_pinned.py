@@ -27,7 +27,8 @@ RUNS = {
     "timeconfqa": (
         {"n": 3, "evidence": "all"},
         f"{ANY} {ON_EVIDENCE} oracle trust_evidence anti_evidence direct:warn gkp:cot mtrace:tools "
-        "mtrace:temporal mtrace:conflict_report mtrace:adjudicate mtrace_fast:weigh",
+        "mtrace:temporal mtrace:conflict_report mtrace:adjudicate mtrace_fast:weigh "
+        "repair_evidence trust_memory",
     ),
     "unseentimeqa": (
         {"source": "generated", "n": 2, "events": 10},

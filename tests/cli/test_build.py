@@ -15,13 +15,14 @@ def build(*args):
 
 def test_built_items_are_the_tasks_items(tmp_path):
     flags = ["--n", "30", "--seed", "4", "--question-type", "before", "--question_type", "after"]
+    flags += ["--question-type", "simple_time", "--margin", "4"]
     assert (
         build("--out", "new/items.jsonl", *flags).output == "Wrote 30 items to new/items.jsonl.\n"
     )
     line = json.loads((tmp_path / "new/items.jsonl").read_text("utf-8").splitlines()[0])
     assert set(line) >= {*AUTHORS_ITEM, "state", "anchor", "timeline", "disturbed_timeline"}
     assert set(line["timeline"][0]) == {"holder", "start", "end"}
-    built = timeconfqa(n=30, seed=4, question_type=["before", "after"])
+    built = timeconfqa(n=30, seed=4, question_type=["before", "after", "simple_time"], margin=4)
     assert list(timeconfqa(items="new/items.jsonl").dataset) == list(built.dataset)
 
 

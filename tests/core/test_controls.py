@@ -26,8 +26,10 @@ def mixed():
     return built.items
 
 
-def conflict_references(item):
-    return all_benchmarks()["timeconfqa"].expected_scores(item.metadata(), [item.correct_option])
+def expected(name, items):
+    shortlist = all_benchmarks()["timeconfqa"].references[name].shortlist
+    picks = ((item.correct_option, shortlist(item.metadata())) for item in items)
+    return fmean((right in own) / len(own) for right, own in picks)
 
 
 def of_kind(items, *kinds):
@@ -76,12 +78,12 @@ def test_each_third_is_what_it_says(mixed):
 @pytest.mark.parametrize("size", [60, 1838])
 def test_no_one_sided_strategy_passes_70_percent(mixed, size):
     items = mixed[:size]
-    scores = [conflict_references(item) for item in items]
-    assert all(score["oracle"] == 1 for score in scores)
-    assert 0.66 < fmean(score["trust_evidence"] for score in scores) < 0.7
-    assert fmean(score["anti_evidence"] for score in scores) < 0.25
+    assert expected("oracle", items) == 1
+    assert 0.66 < expected("trust_evidence", items) < 0.7
+    assert expected("anti_evidence", items) < 0.25
+    assert expected("repair_evidence", items[:150]) < 0.25
     memory = fmean(i.following_from(MEMORY[i.state]) == [i.correct_option] for i in items)
-    assert 0.66 < memory < 0.7
+    assert 0.66 < memory == expected("trust_memory", items) < 0.7
 
 
 def look_of_evidence(item):

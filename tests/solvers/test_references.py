@@ -7,8 +7,16 @@ from inspect_ai.scorer import Target
 from inspect_ai.solver import TaskState
 
 from support.helpers import AUTHORS_ITEM, metrics, outcome, reference_data
+from timeanchor.runtime.benchmarks import benchmark_of
 from timeanchor.scorers.timeconfqa import timeconfqa_outcome
-from timeanchor.solvers import anti_evidence, guess, oracle, trust_evidence
+from timeanchor.solvers import (
+    anti_evidence,
+    guess,
+    oracle,
+    repair_evidence,
+    trust_evidence,
+    trust_memory,
+)
 from timeanchor.tasks import timeconfqa
 
 
@@ -36,6 +44,16 @@ def test_the_references_bound_the_scores(facts):
     guessed, gamed = rates(task, guess()), rates(task, anti_evidence())
     assert 0.3 < guessed["accuracy"] < 0.37 and guessed["idk"] == 0
     assert 0.45 < gamed["accuracy"] <= 0.6 and gamed["tad"] == 0
+
+
+def test_repair_needs_only_the_problem_and_memory_abstains_on_invented_holders():
+    task = timeconfqa(n=100)
+    repaired = rates(task, repair_evidence())
+    assert repaired["accuracy"] > 0.6 and repaired["tad"] == 0
+    shortlist = benchmark_of(task.dataset[0].metadata).references["repair_evidence"].shortlist
+    assert all(shortlist({"problem": s.metadata["problem"]}) for s in task.dataset)
+    assert rates(task, trust_memory())["accuracy"] == 1
+    assert rates(timeconfqa(n=6, evidence="updated"), trust_memory())["idk"] == 1
 
 
 def test_anti_evidence_finds_a_gap_that_a_careless_distractor_leaves(run):

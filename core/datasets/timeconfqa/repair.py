@@ -15,7 +15,7 @@ from timeanchor.facts.question_types import answers
 from timeanchor.facts.timeline import Term
 from timeanchor.problems import ChoiceProblem
 
-# The search is cubic in the number of terms. Built items have at most 24.
+# The search grows fast with the number of terms. Built items have at most 24.
 MOST_TERMS = 60
 # In lower case only, as "First Minister" is a name.
 NEAREST = {"before_last": r"\b(last|most recent(ly)?)\b", "after_first": r"\b(first|next)\b"}
@@ -41,8 +41,9 @@ def repaired_options(problem: ChoiceProblem) -> list[str]:
 
     rejected = following(terms)
     left = [letter for letter in options if letter not in rejected]
-    named = {query.anchor, *names.values()} if len(terms) <= MOST_TERMS else set()
-    repairs = sorted(((_flaws(own), own) for own in _repairs(terms, named)), key=itemgetter(0))
+    named = {name for name in (query.anchor, *names.values()) if holders.count(name) == 1}
+    moved = _repairs(terms, named) if len(terms) <= MOST_TERMS else ()
+    repairs = sorted(((_flaws(own), own) for own in moved), key=itemgetter(0))
     for _, tied in groupby(repairs, itemgetter(0)):
         # A question has one answer, so a repair that supports two is not the true one.
         results = [following(own) for _, own in tied]

@@ -114,7 +114,9 @@ def test_a_reference_that_goes_by_recorded_answers_is_no_floor():
     runs, _ = read_runs([Path(log.location)])
     card = scorecard(item_sets([*runs, ran("own", 1, 2)]))
     assert runs[0].records[0].references["anti_evidence"] > runs[0].records[0].references["guess"]
-    assert card.tables[1].rows[0].labels == ["timeconfqa", "guess"]
+    # The first reads only the evidence's text, and the second would score 100%.
+    assert card.tables[1].rows[0].labels == ["timeconfqa", "repair_evidence"]
+    assert set(runs[0].records[0].read_answers) >= {"trust_memory", "anti_evidence"}
 
 
 def test_the_interval_of_a_mean_combines_each_side():
