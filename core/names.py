@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from rapidfuzz.distance import Indel
+
 
 def tidy(text: str) -> str:
     """One spelling for text that looks the same: composed accents and single spaces."""
@@ -15,6 +17,13 @@ def words(text: str) -> list[str]:
     """The words of `text`, without case, accents or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def is_respelling(one: str, other: str) -> bool:
+    """Whether two like words may be one, as Gorbachev and Gorbachov are, but not Austria and
+    Australia: they have the same consonants, or one has lost a letter."""
+    skeletons = {re.sub(r"(.)\1+", r"\1", re.sub("[aeiouyh]", "", word)) for word in (one, other)}
+    return len(skeletons) == 1 or Indel.distance(one, other) == 1
 
 
 def tally(names: Iterable[str]) -> str:

@@ -33,7 +33,8 @@ def decide(
     weigh: bool,
 ) -> Decision:
     """Correct the evidence by memory, whose names `align` has matched, and answer from that."""
-    conflicts = compare(remembered, evidence)
+    # An open end changes no answer here: the side that has the end supplies it.
+    conflicts = [c for c in compare(remembered, evidence) if c.kind not in ("stale", "superseded")]
     disputes = [(c.remembered[0], c.evidence[0]) for c in conflicts if c.kind in DISPUTES]
     sound = _orderly(evidence) if weigh else set()
     overruled = [m for m, shown in disputes if shown in sound and not _is_borne_out(m, evidence)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
-from timeanchor.names import words
+from timeanchor.names import is_respelling, tidy, words
 
 # Unicode does not decompose these into a letter and an accent.
 PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae"})  # noqa: RUF001
@@ -24,6 +24,10 @@ NICKNAMES = {
     **{"tony": "anthony", "tom": "thomas", "mike": "michael", "liz": "elizabeth"},
     **{"maggie": "margaret", "andy": "andrew", "charlie": "charles", "nicky": "nicholas"},
 }
+# Sudan is not short for South Sudan, as Churchill is for Winston Churchill.
+QUALIFIERS = {"north", "south", "east", "west", "northern", "southern", "eastern", "western"}
+QUALIFIERS |= {"new", "upper", "lower", "central", "equatorial", "democratic", "deputy", "vice"}
+QUALIFIERS |= {"pro", "plus", "sharp", "turbo", "mini", "lite", "ultra", "beta", "preview", "lts"}
 SHORTEST_MISSPELT, LEAST_RATIO = 6, 85
 
 
@@ -41,6 +45,10 @@ class _Name(NamedTuple):
     parts: tuple[str, ...]
     suffix: str | None
     """A generation or a regnal number, such as "jr" or "iii"."""
+    version: tuple[str, ...]
+    """What tells one of a series from the next: all from the first number on, or a last letter."""
+    aside: tuple[str, ...]
+    """The words in brackets."""
 
 
 def identify(name: str, holders: Iterable[str]) -> str | None:
@@ -54,17 +62,26 @@ def identify(name: str, holders: Iterable[str]) -> str | None:
 
 
 def respell(
-    names: Iterable[str], holders: Iterable[str], aliases: Mapping[str, str] | None = None
+    names: Iterable[str],
+    holders: Iterable[str],
+    aliases: Mapping[str, str] | None = None,
+    exact: bool = False,
 ) -> dict[str, str]:
     """Each of `names` as `holders` spell it, or unchanged if they lack it.
 
     A holder goes only to the name that is most like it, so that a list with John Adams and John
     Quincy Adams keeps them apart even if `holders` has just one of them.
     """
-    known = list(holders)
-    meant = {name: _unalias(name, aliases or {}) for name in names}
-    full = {holder: _unalias(holder, aliases or {}) for holder in known}
-    spelt = {alias: holder for holder, alias in full.items()}
+    key = tidy if exact else _words
+    meanings = [(key(alias), full) for alias, full in (aliases or {}).items()]
+
+    def unalias(name: str) -> str:
+        return tidy(next((full for alias, full in meanings if alias == key(name)), name))
+
+    meant = {name: unalias(name) for name in names}
+    spelt = {unalias(holder): holder for holder in holders}
+    if exact:
+        return {name: spelt.get(text, name) for name, text in meant.items()}
     found = {name: identify(text, spelt) for name, text in meant.items()}
     scores = {name: likeness(meant[name], text) for name, text in found.items() if text}
     result = {}
@@ -88,11 +105,12 @@ def named_in(text: str, holders: Iterable[str]) -> list[str]:
 
 def likeness(one: str, other: str) -> Likeness:
     a, b = sorted((_parse(one), _parse(other)), key=lambda name: len(name.parts))
-    if not a.parts or (a.suffix and b.suffix and a.suffix != b.suffix):
+    if not a.parts or any(x and y and x != y for x, y in zip(a[1:], b[1:], strict=True)):
         return Likeness.NONE
     if sorted(a.parts) == sorted(b.parts) or "".join(a.parts) == "".join(b.parts):
         return Likeness.SAME if a.suffix == b.suffix else Likeness.BUT_FOR_SUFFIX
-    if _middle_initials_differ(a.parts, b.parts):
+    is_qualified = any(part in QUALIFIERS for part in set(a.parts) ^ set(b.parts))
+    if is_qualified or _middle_initials_differ(a.parts, b.parts):
         return Likeness.NONE
     if set(a.parts) < set(b.parts) and any(len(part) > 2 for part in a.parts):
         return Likeness.PART
@@ -126,15 +144,13 @@ def _same_given_name(one: str, other: str) -> bool:
 
 def _spelt_alike(one: str, other: str) -> bool:
     long_enough = min(len(one), len(other)) >= SHORTEST_MISSPELT
-    return one == other or (long_enough and one.isalpha() and ratio(one, other) >= LEAST_RATIO)
-
-
-def _unalias(name: str, aliases: Mapping[str, str]) -> str:
-    return next((full for alias, full in aliases.items() if _words(alias) == _words(name)), name)
+    is_close = long_enough and one.isalpha() and ratio(one, other) >= LEAST_RATIO
+    return one == other or (is_close and is_respelling(one, other))
 
 
 def _words(text: str) -> list[str]:
-    return words(text.lower().translate(PLAIN_LETTERS))
+    spelt_out = re.sub(r"(?<=\w)#", " sharp ", text.lower().replace("+", " plus "))
+    return words(re.sub(r"\bv(?=\d)", "", spelt_out).translate(PLAIN_LETTERS))
 
 
 @lru_cache(maxsize=4096)
@@ -147,4 +163,9 @@ def _parse(name: str) -> _Name:
     if len(parts) > 1 and (parts[-1] in GENERATIONS or REGNAL_NUMBER.fullmatch(parts[-1])):
         *parts, last = parts
         suffix = GENERATIONS.get(last, last)
-    return _Name(tuple(parts), suffix)
+    if numbered := re.search(r"\d.*", " ".join(parts)):
+        version = re.findall(r"\d+|[^\W\d]+", numbered[0])
+    else:
+        version = [part for part in ([suffix] if suffix else parts[1:][-1:]) if len(part) == 1]
+    aside = _words(" ".join(re.findall(r"\(([^()]*)\)", name)))
+    return _Name(tuple(parts), suffix, tuple(version), tuple(aside))

@@ -60,10 +60,6 @@ class Claim(NamedTuple):
     def end(self) -> int | None:
         return self.period.end.year if self.period.end else None
 
-    @property
-    def worded_years(self) -> str:
-        return f"{self.start}-{'present' if self.end is None else self.end}"
-
     def as_term(self, open_end: int = STORED_OPEN_END) -> Term:
         return Term(self.holder, self.start, open_end if self.end is None else self.end)
 

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-from timeanchor.names import tidy, words
+from timeanchor.names import is_respelling, tidy, words
 
 TITLES = {"mr", "mrs", "ms", "dr", "sir", "king", "queen", "prince", "emperor", "sheikh", "the"}
 TITLES |= {"president", "minister", "premier", "chancellor", "ayatollah", "general", "ceo", "pm"}
@@ -176,4 +176,4 @@ def _is_alike(one: str, other: str) -> bool:
         return True
     if min(len(one), len(other)) < SHORTEST_RESPELT or one[0] != other[0]:
         return False
-    return SequenceMatcher(None, one, other).ratio() >= ALIKE
+    return SequenceMatcher(None, one, other).ratio() >= ALIKE and is_respelling(one, other)

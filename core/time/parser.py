@@ -4,6 +4,7 @@
 Neither guesses: 2/5/1997 gives only its year, and "c. 1900" gives nothing.
 """
 
+import datetime
 import re
 import unicodedata
 from calendar import monthrange
@@ -97,6 +98,27 @@ def parse_date(text: str) -> Date | None:
     number = NUMBER.fullmatch(plain)
     date = Date(int(re.sub(r"\D", "", number[1]))) if number else _calendar_date(plain)
     return date if date and FIRST_YEAR <= date.year <= LAST_YEAR else None
+
+
+def exact_date(value: object) -> Date | None:
+    """A date that a program or a column of dates gives. None unless all of it can be kept.
+
+    Here "2004-05" is a month, and 2/5/1997 and 30 February are no dates.
+    """
+    if isinstance(value, datetime.date):
+        # A missing value in pandas is a date too, and differs from itself.
+        return Date.of(value) if value == value else None
+    if type(value) is int:
+        return Date(value) if FIRST_YEAR <= value <= LAST_YEAR else None
+    if not isinstance(value, str):
+        return None
+    text = value.strip()
+    date = parse_date(f"{text}-00" if re.fullmatch(ISO_MONTH, text) else text)
+    if date is None or date.day or NUMBER.fullmatch(text):
+        return date
+    numbers = {int(number) for number in re.findall(r"\d+", TIME.sub("", text.lower()))}
+    has_named_month = any(word in MONTHS for word in re.findall(r"[a-z]+", text.lower()))
+    return None if numbers - {0, date.year, 0 if has_named_month else date.month} else date
 
 
 def is_ongoing(text: str) -> bool:

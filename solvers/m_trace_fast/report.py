@@ -30,7 +30,7 @@ def fill_report(
         settled = choose(query, [*rest, *conflict.remembered], options)
         return forms.MergedConflict(
             **fact.model_dump(include={"subject", "relation", "object"}),
-            type=conflict.kind,
+            type="other" if conflict.kind in ("stale", "superseded") else conflict.kind,
             external=_side(conflict.evidence, external),
             internal=_side(conflict.remembered, internal),
             affects_time_anchor=any(

@@ -10,13 +10,13 @@ from timeanchor.solvers.m_trace.views import option_view
 
 
 def verdict_view(query: Query, decision: Decision, problem: ChoiceProblem) -> str:
-    overruled = "; ".join(f"{term.holder} {term.worded_years}" for term in decision.overruled)
+    overruled = "; ".join(f"{term.holder} {term.period.worded}" for term in decision.overruled)
     chosen = option_view(decision.letter, problem.options)
     parts = [
         f"**Query:** {plain(query.type)}, {plain(query.anchor)}",
         f"**Memory is overruled on:** {plain(overruled)}" if overruled else "",
         "**The corrected timeline**",
-        table(["Holder", "Years"], ((t.holder, t.worded_years) for t in decision.corrected)),
+        table(["Holder", "Years"], ((t.holder, t.period.worded) for t in decision.corrected)),
         f"**It supports** {chosen}.",
     ]
     return "\n\n".join(filter(None, parts))
