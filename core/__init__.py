@@ -1,5 +1,36 @@
 """Benchmarks and methods for temporal reasoning in language models."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from timeanchor.errors import InputError
 
-__all__ = ["InputError"]
+if TYPE_CHECKING:
+    from timeanchor.conflicts.compare import find_conflicts
+    from timeanchor.conflicts.report import EvidenceReport
+    from timeanchor.runtime.faults import Outage
+    from timeanchor.solvers.m_trace_fast.library import check_evidence, check_evidence_async
+
+__all__ = [
+    "EvidenceReport",
+    "InputError",
+    "Outage",
+    "check_evidence",
+    "check_evidence_async",
+    "find_conflicts",
+]
+
+# Imported when first used, since some bring in Inspect, which takes seconds.
+_MODULES = {
+    "EvidenceReport": "conflicts.report",
+    "Outage": "runtime.faults",
+    "check_evidence": "solvers.m_trace_fast.library",
+    "check_evidence_async": "solvers.m_trace_fast.library",
+    "find_conflicts": "conflicts.compare",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -7,6 +7,10 @@ from collections.abc import Iterable, Sequence
 
 from rapidfuzz.distance import Indel
 
+PARTICLES = {"of", "the", "and", "de", "del", "della", "di", "da", "do", "dos", "du", "la", "le"}
+PARTICLES |= {"van", "von", "der", "den", "ter", "zu", "af", "al", "el", "bin", "ibn", "y", "e"}
+LONGEST_NAME = 7
+
 
 def tidy(text: str) -> str:
     """One spelling for text that looks the same: composed accents and single spaces."""
@@ -17,6 +21,14 @@ def words(text: str) -> list[str]:
     """The words of `text`, without case, accents or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def is_name(text: str) -> bool:
+    """Whether every word has a capital or a digit, but for those such as "van" and "of"."""
+    parts = text.split()
+    has_case = text.lower() != text.upper()
+    is_sentence = any(part.islower() and part.strip("(),") not in PARTICLES for part in parts)
+    return has_case and len(parts) <= LONGEST_NAME and not is_sentence
 
 
 def is_respelling(one: str, other: str) -> bool:

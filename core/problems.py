@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from timeanchor.names import words
+from timeanchor.names import tidy, words
 
 DONT_KNOW = "I don't know"
 ANSWER_LINE = 'End your reply with a line of the form "ANSWER: X", where X is '
@@ -69,6 +69,56 @@ class ChoiceProblem(BaseProblem):
 
     def without_context(self) -> str:
         return f"Question: {self.question}\n\n{list_options(self.options)}"
+
+
+class Passage(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    text: str
+    date: str = ""
+    """When it was written, as ISO text of any precision."""
+
+
+class PassageProblem(BaseProblem):
+    """A question with a free answer, and retrieved passages that may mislead."""
+
+    answer_format = (
+        "Give the answer that is true in the real world, or say that you don't know. "
+        f"{ANSWER_LINE}the answer alone."
+    )
+    is_invented = False
+
+    passages: list[Passage]
+    as_of: str
+    """The date asked about, as ISO text, or "". The question states it too."""
+
+    @property
+    def options(self) -> dict[str, str]:
+        return {}
+
+    @property
+    def candidates(self) -> dict[str, str]:
+        return {}
+
+    @property
+    def evidence(self) -> str:
+        return "\n".join(self.context())
+
+    def describe(self) -> str:
+        return f"Retrieved passages:\n{self.evidence}\n\n{self.without_context()}"
+
+    def context(self) -> list[str]:
+        return [
+            f"(Written {own.date}) {tidy(own.text)}" if own.date else tidy(own.text)
+            for own in self.passages
+        ]
+
+    def without_context(self) -> str:
+        return f"Question: {self.question}"
+
+
+EvidenceProblem = ChoiceProblem | PassageProblem
+"""What the methods for conflicting evidence take."""
 
 
 class PlanProblem(BaseProblem):

@@ -48,6 +48,7 @@ DEFAULT_TIMEOUT = 900
 FIRST_NOTICE = 30
 # So many rejections with no success are no accident, whether of items or of one tool.
 PATTERN = 3
+MOST_REMEMBERED = 10_000
 BROKEN = "The set-up is broken"
 
 _back_ends: RunVar[dict[tuple[str, str | None], "BackEnd"]] = RunVar("back_ends")
@@ -127,7 +128,9 @@ class BackEnd:
                 raise output
         elif isinstance(output, ModelOutput) and output.stop_reason != "model_length":
             output = mended(output, messages, tools, config)
-            self.answered_items.add(item)
+            # A server may call for months, and a few answers show as well that the set-up works.
+            if len(self.answered_items) < MOST_REMEMBERED:
+                self.answered_items.add(item)
             if tools:
                 self.takes_tools = True
                 self.accepted_tools.update(tool.name for tool in tools)

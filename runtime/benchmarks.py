@@ -12,6 +12,7 @@ from inspect_ai import Task
 from inspect_ai.log import EvalSample
 
 from timeanchor.datasets.builder import Builder
+from timeanchor.datasets.driftqa.dataset import passage_examples
 from timeanchor.datasets.timeconfqa.examples import conflict_examples
 from timeanchor.errors import InputError, also_relative_to
 from timeanchor.lm_eval.export import LETTERS, Export
@@ -42,10 +43,15 @@ class Reference(NamedTuple):
 
 
 def _any_option(metadata: Metadata) -> list[str]:
-    options = (metadata.get("problem") or metadata[ANSWER_KEY])["options"]
+    options = (metadata.get("problem") or metadata[ANSWER_KEY]).get("options")
     if not options:
         raise InputError("There is nothing to guess among, as the answers are free text.")
     return [letter for letter, text in options.items() if not is_dont_know(text)]
+
+
+def _evidence_examples(metadata: Metadata, shots: int, seed: int) -> list[Example]:
+    choose = passage_examples if "passages" in metadata["problem"] else conflict_examples
+    return choose(metadata, shots, seed)
 
 
 GUESS = Reference("floor", _any_option)
@@ -61,7 +67,7 @@ class Benchmark:
     skill: str = ""
     cluster: str = "state"
     references: Mapping[str, Reference] = field(default_factory=lambda: {"guess": GUESS})
-    examples: Callable[[Metadata, int, int], list[Example]] | None = conflict_examples
+    examples: Callable[[Metadata, int, int], list[Example]] | None = _evidence_examples
     tables: Sequence[Breakdown] = ()
     published: Sequence[Published] = ()
     stages: Collection[str] = ()

@@ -24,7 +24,13 @@ from timeanchor.replies.declaration import without_reasoning
 from timeanchor.runtime.back_end import TRIAL_PROMPT, back_end_of, guard
 from timeanchor.runtime.default_model import model_for
 from timeanchor.runtime.faults import Fault, Outage, ToolRefusal
-from timeanchor.runtime.internals import current_item, current_log, set_output, settings_of
+from timeanchor.runtime.internals import (
+    current_item,
+    current_log,
+    in_sample,
+    set_output,
+    settings_of,
+)
 from timeanchor.runtime.outputs import model_text
 from timeanchor.runtime.settings import check_settings
 from timeanchor.runtime.traces import SYNTHESIS, CallTrace
@@ -176,7 +182,7 @@ def _cache_setting(model: Model, messages: Sequence[ChatMessage]) -> GenerateCon
 
 async def _check_lateness(model: Model, started: float) -> None:
     """A sample that ran out of time is scored, unless the time went on an outage."""
-    if current_item() is None:
+    if not in_sample():
         return
     limits, back_end = sample_limits(), back_end_of(model)
     spent = [own.limit for own in (limits.time, limits.working) if (own.remaining or 0) < 0]

@@ -3,14 +3,22 @@
 import functools
 import json
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar, cast
+from uuid import uuid4
 
 import click
 from inspect_ai._util.registry import registry_lookup
+from inspect_ai.log import Transcript
 from inspect_ai.log._samples import sample_active
+from inspect_ai.log._transcript import init_transcript
 from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelOutput
+from inspect_ai.model._generate_config import active_generate_config
+from inspect_ai.model._model import init_active_model
 from inspect_ai.solver._task_state import sample_state
+from inspect_ai.util import Store
+from inspect_ai.util._store import init_subtask_store
 
 from timeanchor.runtime.faults import BadReply
 
@@ -23,6 +31,8 @@ LOG_INDEX = "summaries.json"
 CRASHES = {"error", "abort", "aborted", "insufficient_system_resource", "network_error"}
 BLOCKS = {"sensitive", "safety", "refusal", "recitation", "prohibited_content", "blocklist"}
 BLOCKS |= {"guardrail_intervened", "content_filtered"}
+
+_lone_item: ContextVar[str | None] = ContextVar("lone_item", default=None)
 
 
 def settings_of(model: Model, config: GenerateConfig | None = None) -> GenerateConfig:
@@ -38,7 +48,23 @@ def registered_task(name: str) -> Callable[..., object] | None:
 def current_item() -> str | None:
     """The id of the sample that is running, if one is."""
     active = sample_active()
-    return str(active.sample.id) if active else None
+    return str(active.sample.id) if active else _lone_item.get()
+
+
+def in_sample() -> bool:
+    return sample_active() is not None
+
+
+def stand_in_for_sample(model: Model, defaults: GenerateConfig) -> None:
+    """Give the current task what a sample's has, so that a method can run in any program.
+
+    Without a store and a transcript of its own, each call would add to the process's for ever.
+    """
+    init_active_model(model, defaults.merge(active_generate_config()).merge(model.config))
+    if not in_sample():
+        init_subtask_store(Store())
+        init_transcript(Transcript())
+        _lone_item.set(uuid4().hex)
 
 
 def set_output(output: ModelOutput) -> None:

@@ -4,18 +4,19 @@ import functools
 import inspect
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from types import ModuleType
+from types import ModuleType, UnionType
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from timeanchor.errors import InputError, check_names, flag, whole_number
 from timeanchor.lm_eval.item import ANSWER_KEY
-from timeanchor.problems import BaseProblem, ChoiceProblem, Metadata, problem_in
+from timeanchor.problems import BaseProblem, ChoiceProblem, EvidenceProblem, Metadata, problem_in
 from timeanchor.runtime.benchmarks import BENCHMARK, Benchmark, all_benchmarks, benchmark_of
 from timeanchor.runtime.internals import without_package
 from timeanchor.runtime.prompts import register_prompts
 from timeanchor.runtime.registry import declared_name, load_declarations
+from timeanchor.runtime.traces import AnswerLine
 
 P = ParamSpec("P")
 Kind = TypeVar("Kind", bound=BaseProblem)
@@ -60,7 +61,7 @@ class Method:
 
     name: str
     factory: Callable[..., Solver]
-    takes: type[BaseProblem] | None = None
+    takes: type[BaseProblem] | UnionType | None = None
     cost: Cost | Callable[[Arguments], Cost] | None = None
     needs: Callable[[Benchmark], object] = lambda benchmark: True
     refuses: Callable[[Metadata], str | None] = lambda metadata: None
@@ -110,6 +111,9 @@ def method(
 
             async def check_and_solve(state: TaskState, generate: Generate) -> TaskState:
                 _declared[name].check(state.metadata)
+                if _declared[name].takes and ANSWER_KEY in state.metadata:
+                    # The task's filters were not made for the prompt that such a method writes.
+                    state.store_as(AnswerLine).requested = not state.metadata[ANSWER_KEY]["options"]
                 return await solve(state, generate)
 
             return check_and_solve
@@ -157,12 +161,22 @@ def problem_of(state: TaskState, kind: type[Kind], name: str = "This solver") ->
     return problem
 
 
+def evidence_problem_of(state: TaskState, name: str = "This solver") -> EvidenceProblem:
+    """`problem_of`, for a method that takes evidence with options or with a free answer."""
+    problem = problem_in(state.metadata)
+    if not isinstance(problem, EvidenceProblem):
+        raise _misfit(name, state.metadata, EvidenceProblem)
+    return problem
+
+
 def _kind_of(metadata: Metadata) -> type[BaseProblem] | None:
     problem = problem_in(metadata)
     return type(problem) if problem else None
 
 
-def _misfit(name: str, metadata: Metadata, kind: type[BaseProblem] | None) -> InputError:
+def _misfit(
+    name: str, metadata: Metadata, kind: type[BaseProblem] | UnionType | None
+) -> InputError:
     if BENCHMARK not in metadata and ANSWER_KEY not in metadata:
         return InputError(
             f"{name} runs only on timeanchor's tasks: {', '.join(sorted(all_benchmarks()))}. "
@@ -171,5 +185,5 @@ def _misfit(name: str, metadata: Metadata, kind: type[BaseProblem] | None) -> In
     task = "this task" if ANSWER_KEY in metadata else metadata[BENCHMARK]
     message = f"{name} cannot do {task}. Choose from: {', '.join(fitting_solvers(metadata))}."
     if kind and issubclass(ChoiceProblem, kind) and not _kind_of(metadata):
-        message += " The conflict methods need multiple choice, and doc_to_evidence under metadata."
+        message += " The conflict methods need doc_to_evidence under metadata."
     return InputError(message)

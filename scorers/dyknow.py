@@ -1,6 +1,5 @@
 """DyKnow's scorers."""
 
-import re
 from typing import NamedTuple
 
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
@@ -8,10 +7,15 @@ from inspect_ai.solver import TaskState
 
 from timeanchor.datasets.dyknow import CATEGORIES
 from timeanchor.names import token_f1, words
-from timeanchor.problems import Metadata, is_dont_know
+from timeanchor.problems import Metadata
 from timeanchor.replies.declaration import LONGEST_ANSWER, last_declaration, undecorated
 from timeanchor.replies.holders import Name, named, named_first, parse_name
-from timeanchor.replies.ids import ABSTENTIONS
+from timeanchor.replies.named_answer import (
+    is_abstention,
+    opening_name,
+    unnamed_outcome,
+    without_asides,
+)
 from timeanchor.runtime.benchmarks import all_benchmarks
 from timeanchor.runtime.outputs import final_reply
 from timeanchor.runtime.registry import with_short_name
@@ -25,9 +29,6 @@ OUTCOMES = {
     "other": "The reply names none of the holders.",
     "unparsed": "The reply gives no answer, or one that fits the current and an earlier holder.",
 }
-ASIDE = re.compile(r"\([^()]*\)|, (?:who|succeeding|replacing|following|after)\b.*")
-CANNOT_SAY = re.compile(r"\bI (?:do not|don['’]t|cannot|can['’]t) (?:know|say|tell)\b", re.I)
-LONGEST_NAME = 8
 RATE = [mean(), stderr(cluster="fact")]
 BREAKDOWN = by({"category": list(CATEGORIES)})
 METRICS = {key: [*RATE, BREAKDOWN] for key in ("accuracy", "tad")} | dict.fromkeys(
@@ -89,22 +90,11 @@ def dyknow_diagnosis() -> Scorer:
 
 def _outcome(text: str, names: list[Name], question: str, is_bare: bool) -> str:
     """The first of `names` is the current holder's."""
-    main = ASIDE.sub("", text) if words(ASIDE.sub("", text)) else text
-    if is_dont_know(main) or words(main) in ABSTENTIONS:
+    main = without_asides(text)
+    if is_abstention(main):
         return "idk"
-    found = named(_opening_name(main), names, question) if is_bare else []
+    found = named(opening_name(main), names, question) if is_bare else []
     found = found or named(main, names, question)
     if names[0] in found:
         return "accuracy" if all(name == names[0] for name in found) else "unparsed"
-    if found:
-        return "tad"
-    if CANNOT_SAY.search(text):
-        return "idk"
-    length = len(words(main))
-    return "unparsed" if not length or (is_bare and length > LONGEST_NAME) else "other"
-
-
-def _opening_name(reply: str) -> str:
-    """The first line, if it is all capitalised words: what follows then only explains it."""
-    line = next((line for line in reply.splitlines() if words(line)), "")
-    return "" if any(word[0].islower() for word in line.split()) else line
+    return "tad" if found else unnamed_outcome(text, main, is_bare)

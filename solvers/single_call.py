@@ -3,9 +3,9 @@
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from timeanchor.lm_eval.item import answer_key_of
-from timeanchor.problems import TEXT_FORMAT, ChoiceProblem, list_options, with_format
+from timeanchor.problems import TEXT_FORMAT, EvidenceProblem, list_options, with_format
 from timeanchor.runtime.calls import answer
-from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.methods import Cost, evidence_problem_of, method
 from timeanchor.runtime.prompts import Prompts
 from timeanchor.runtime.traces import AnswerLine
 from timeanchor.solvers.m_trace.prompts import WARNING
@@ -19,6 +19,7 @@ Question: {question}
 {options}
 
 {format} Reply with that line alone, and no explanation."""
+FREE_CLOSED_BOOK = CLOSED_BOOK.replace("{options}\n\n", "")
 
 
 @solver
@@ -52,9 +53,9 @@ def cot(warn: bool = False, prompts: str | None = None) -> Solver:
 
 @solver
 @method(
-    takes=ChoiceProblem,
+    takes=EvidenceProblem,
     cost=Cost(calls=1, copies=0, instructions=100, output=10),
-    prompts={"answer": CLOSED_BOOK},
+    prompts={"answer": CLOSED_BOOK, "free_answer": FREE_CLOSED_BOOK},
 )
 def closed_book(prompts: str | None = None) -> Solver:
     """Answer from memory alone, to show what ignoring the evidence is worth.
@@ -65,9 +66,9 @@ def closed_book(prompts: str | None = None) -> Solver:
     texts = Prompts("closed_book", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = problem_of(state, ChoiceProblem)
+        problem = evidence_problem_of(state)
         prompt = texts(
-            "answer",
+            "answer" if problem.options else "free_answer",
             question=problem.question,
             options=list_options(problem.options),
             format=problem.answer_format,
@@ -100,7 +101,7 @@ def _single_call(name: str, warn: bool, prompts: Prompts) -> Solver:
             state.store_as(AnswerLine).requested = True
         prompt = prompts("answer", problem=problem)
         if warn:
-            problem_of(state, ChoiceProblem, f"{name} with warn=true")
+            evidence_problem_of(state, f"{name} with warn=true")
             prompt = f"{prompts('warning')}\n\n{prompt}"
         return await answer(state, prompt)
 

@@ -5,6 +5,7 @@ from timeanchor.tasks.bbeh_arithmetic import bbeh_arithmetic
 from timeanchor.tasks.bbeh_meetings import bbeh_meetings
 from timeanchor.tasks.bbh_dates import bbh_dates
 from timeanchor.tasks.bbh_sequences import bbh_sequences
+from timeanchor.tasks.driftqa import driftqa
 from timeanchor.tasks.dyknow import dyknow
 from timeanchor.tasks.tempreason import tempreason
 from timeanchor.tasks.timeconfqa import timeconfqa
@@ -17,6 +18,7 @@ __all__ = [
     "bbeh_meetings",
     "bbh_dates",
     "bbh_sequences",
+    "driftqa",
     "dyknow",
     "tempreason",
     "timeconfqa",

@@ -11,7 +11,7 @@ from timeanchor.errors import InputError
 from timeanchor.facts.question_types import QUESTION_TYPES
 from timeanchor.lm_eval.item import ANSWER_KEY, AnswerKey, TaskItem
 from timeanchor.lm_eval.matching import Matching
-from timeanchor.problems import ChoiceProblem
+from timeanchor.problems import ChoiceProblem, Passage, PassageProblem
 from timeanchor.runtime.benchmarks import BENCHMARK
 from timeanchor.runtime.traces import READING, READING_VERSION
 from timeanchor.scorers.yaml_task import yaml_diagnosis, yaml_outcome
@@ -59,7 +59,11 @@ def _sample(item: TaskItem, matching: Matching | None, has_tad: bool, shared: st
         ANSWER_KEY: marking.model_dump(exclude_none=True),
         "state": item.cluster or str(item.id),
     }
-    if item.evidence:
+    if item.evidence and matching:
+        passages = [Passage(text=line) for line in item.evidence.splitlines() if line.strip()]
+        free = PassageProblem(question=item.question, passages=passages, as_of="")
+        about["problem"] = free.model_dump()
+    elif item.evidence:
         problem = ChoiceProblem(
             question=item.question, options=item.options, evidence=item.evidence
         )

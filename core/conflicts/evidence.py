@@ -1,4 +1,4 @@
-"""Reading evidence, as text, into the timeline of the state that a question asks about."""
+"""Reading evidence that has one fact a line. Prose is left for a model to read."""
 
 import re
 from collections import defaultdict
@@ -7,14 +7,12 @@ from typing import NamedTuple
 
 from timeanchor.facts.matching import identify, named_in
 from timeanchor.facts.timeline import RELATIONS, Claim
-from timeanchor.time.dates import Interval, Precision
+from timeanchor.names import is_name
+from timeanchor.time.dates import Precision
 from timeanchor.time.parser import DatedLine, split_periods
 
 KNOWN_RELATION = re.compile(rf"[\s,:]+({'|'.join(RELATIONS.values())})[\s,:]+(?!of\b)", re.I)
-FIELD_BREAKS = (re.compile(r"\s*[|\t]\s*"), re.compile(r",\s+(?![JS]r\b)"))
-DENIAL = re.compile(r"\b(not|never|no longer)\b|n['’]t\b")
-PARTICLES = {"of", "the", "and", "de", "del", "della", "di", "da", "do", "dos", "du", "la", "le"}
-PARTICLES |= {"van", "von", "der", "den", "ter", "zu", "af", "al", "el", "bin", "ibn", "y", "e"}
+BAR, COMMA = re.compile(r"\s*[|\t]\s*"), re.compile(r",\s+(?![JS]r\b)")
 
 
 class Evidence(NamedTuple):
@@ -23,22 +21,23 @@ class Evidence(NamedTuple):
     """What the terms are held of. Empty if the lines do not say."""
     relation: str = ""
     topic_is_subject: bool = False
-    unread: tuple[str, ...] = ()
-    """Lines with no years, or no holder to give them to."""
 
 
 def read_evidence(
-    evidence: str, question: str, options: Sequence[str] = (), remembered: Sequence[str] = ()
+    evidence: str,
+    question: str,
+    options: Sequence[str] = (),
+    remembered: Sequence[str] = (),
+    from_prose: Sequence[Claim] = (),
 ) -> Evidence:
     """The terms that the evidence gives. Lines about another state are left out.
 
     A line is a subject, a relation and an object, then years. Bars, tabs or commas divide the
     fields, or nothing if the relation is one of `RELATIONS`. A line may also be a holder and
-    years, or a sentence that names just one of the options and remembered holders.
+    years. `from_prose` has the terms that a model found in the other lines.
     """
     states: dict[tuple[str, str], list[Claim]] = defaultdict(list)
-    subjects, loose, unread = set(), [], []
-    known = [*options, *(name for name in remembered if not _is_sentence(name))]
+    subjects, loose = set(), []
     for line in filter(str.strip, evidence.splitlines()):
         text, periods = split_years(line)
         if periods and (fields := _fields(text)):
@@ -47,10 +46,9 @@ def read_evidence(
             # Either end of the line may be the holder, so it is read both ways.
             for topic, name in ((object_, subject), (subject, object_)):
                 states[topic, relation] += [Claim(name, period) for period in periods]
-        elif periods and not _may_mislead(text, periods) and (holder := holder_of(text, known)):
-            loose += [Claim(holder, period) for period in periods]
-        else:
-            unread.append(line.strip())
+        elif periods and is_name(text):
+            loose += [Claim(text, period) for period in periods]
+    loose += [Claim(term.holder, term.period.at(Precision.YEAR)) for term in from_prose]
 
     def relevance(state: tuple[str, str]) -> tuple[int, int, bool, bool]:
         topic, holders = state[0], {term.holder for term in states[state]}
@@ -60,10 +58,10 @@ def read_evidence(
         return mentions, len(holders), is_named, identify(topic, remembered) is None
 
     if not states:
-        return Evidence(list(dict.fromkeys(loose)), unread=tuple(unread))
+        return Evidence(list(dict.fromkeys(loose)))
     topic, relation = max(states, key=relevance)
     terms = list(dict.fromkeys([*states[topic, relation], *loose]))
-    return Evidence(terms, topic, relation, topic in subjects, tuple(unread))
+    return Evidence(terms, topic, relation, topic in subjects)
 
 
 def split_years(line: str) -> DatedLine:
@@ -72,31 +70,23 @@ def split_years(line: str) -> DatedLine:
     return DatedLine(text, [period.at(Precision.YEAR) for period in periods])
 
 
-def holder_of(text: str, known: Sequence[str]) -> str | None:
-    """The holder that a name or a sentence is about. A sentence must name one who is `known`."""
-    if not _is_sentence(text):
-        return text or None
-    named = named_in(text, [name for name in known if not name.isdecimal()])
-    return named[0] if len(named) == 1 else None
+def prose_in(evidence: str) -> list[str]:
+    """The lines that are not records."""
+    lines = (line.strip() for line in evidence.splitlines() if line.strip())
+    return list(dict.fromkeys(line for line in lines if not _is_record(*split_years(line))))
 
 
-def _may_mislead(text: str, periods: Sequence[Interval]) -> bool:
-    """Whether this is a sentence that denies something, or that dates an event and not a term."""
-    is_event = any(period.start == period.end for period in periods)
-    return _is_sentence(text) and (is_event or bool(DENIAL.search(text)))
-
-
-def _is_sentence(text: str) -> bool:
-    """Whether there is a lower-case word that names do not have."""
-    parts = re.sub(r"\(.*?\)", "", text).split()
-    return not text.islower() and any(
-        part.isalpha() and part.islower() and part not in PARTICLES for part in parts
-    )
+def _is_record(text: str, periods: Sequence[object]) -> bool:
+    return bool(periods) and (bool(_fields(text)) or is_name(text))
 
 
 def _fields(text: str) -> tuple[str, str, str] | None:
-    for pattern in (FIELD_BREAKS[0], KNOWN_RELATION, FIELD_BREAKS[1]):
+    """A sentence can have two commas, or the word "spouse", but not between two bare names."""
+    for pattern in (BAR, KNOWN_RELATION, COMMA):
         match [field.strip() for field in pattern.split(text)]:
             case [subject, relation, object_] if subject and relation and object_:
-                return subject, relation, object_
+                # What follows a known relation may be "mayor of Oslo".
+                is_bare = is_name(subject) and (is_name(object_) or pattern is KNOWN_RELATION)
+                if pattern is BAR or is_bare:
+                    return subject, relation, object_
     return None

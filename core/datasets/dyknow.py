@@ -49,6 +49,10 @@ class Fact(NamedTuple):
     wordings: Mapping[str, str]
     current: str
     earlier: list[str]
+    office: str
+    """Empty for a company or an athlete."""
+    terms: Sequence[str]
+    """Each reads `name |S: date |E: date`."""
 
     def problem(self, wording: str) -> TextProblem:
         question = QUESTION.format(date=AS_OF, wording=self.wordings[wording])
@@ -136,11 +140,12 @@ def _facts(category: str, subjects: Mapping[str, Any]) -> Iterator[Fact]:
         # Countries and organisations have an entry for each office.
         for office, own in ({"": entry} if "questions" in entry else entry).items():
             id = "-".join(words(f"{subject} {office}"))
-            yield Fact(id, category, subject, own["questions"], *_holders(own["answers"]))
+            terms = own["answers"]
+            yield Fact(id, category, subject, own["questions"], *_holders(terms), office, terms)
 
 
 def _holders(terms: Sequence[str]) -> tuple[str, list[str]]:
-    """The holder whose term has no end, and the others. A term reads `name |S: date |E: date`."""
+    """The holder whose term has no end, and the others."""
     # A player keeps a national team while changing clubs, and the questions mean the club.
     kept = [term for term in terms if not {"national", "olympic"} & set(words(term))]
     names = [term.partition("|")[0].strip() for term in kept]

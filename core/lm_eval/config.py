@@ -301,6 +301,5 @@ class TaskConfig(Wording):
                 entry.exact_match()
         if len({own.name for own in self.filter_list}) < len(self.filter_list):
             raise ValueError("two entries of filter_list have one name. Change one")
-        for name in ("doc_to_evidence", "doc_to_options"):
-            if getattr(self.metadata, name) is not None:
-                raise ValueError(f"metadata.{name} needs output_type: multiple_choice")
+        if self.metadata.doc_to_options is not None:
+            raise ValueError("metadata.doc_to_options needs output_type: multiple_choice")

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from timeanchor.names import words
-from timeanchor.problems import is_dont_know
+from timeanchor.problems import EvidenceProblem, is_dont_know
 from timeanchor.replies.declaration import (
     LONGEST_ANSWER,
     QUOTATION_MARKS,
     Declaration,
+    last_declaration,
     read_declared,
     undecorated,
 )
@@ -31,6 +32,14 @@ class Choice(NamedTuple):
     letter: str | None
     lenient: bool
     """Whether the letter was read from anything but a marker followed by the bare letter."""
+
+
+def declared_answer(reply: str, problem: EvidenceProblem) -> str | None:
+    """The letter of an option or, where there are none, the marked answer."""
+    if problem.options:
+        return read_choice(reply, problem.options)
+    declared = last_declaration(reply)
+    return (undecorated(declared.text) or None) if declared.marked else None
 
 
 def read_choice(reply: str, options: Mapping[str, str]) -> str | None:

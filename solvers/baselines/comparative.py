@@ -2,8 +2,8 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.problems import ChoiceProblem
-from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.problems import EvidenceProblem
+from timeanchor.runtime.methods import Cost, evidence_problem_of, method
 from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.common import conclude
 
@@ -55,12 +55,14 @@ Now take all five steps for this problem.
 
 {problem}"""
 
+FREE_COMPARE = COMPARE.replace("Choose one option.", "Decide on your answer.")
+
 
 @solver
 @method(
-    takes=ChoiceProblem,
+    takes=EvidenceProblem,
     cost=Cost(calls=1, instructions=500, output=250),
-    prompts={"demonstrations": DEMONSTRATIONS, "compare": COMPARE},
+    prompts={"demonstrations": DEMONSTRATIONS, "compare": COMPARE, "free_compare": FREE_COMPARE},
 )
 def comparative(prompts: str | None = None) -> Solver:
     """Answer from memory and from the evidence, say whether they conflict, then choose.
@@ -71,8 +73,9 @@ def comparative(prompts: str | None = None) -> Solver:
     texts = Prompts("comparative", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = problem_of(state, ChoiceProblem).render()
-        prompt = texts("compare", demonstrations=texts("demonstrations"), problem=problem)
+        problem = evidence_problem_of(state)
+        name = "compare" if problem.options else "free_compare"
+        prompt = texts(name, demonstrations=texts("demonstrations"), problem=problem.render())
         return await conclude(state, "Comparer", prompt)
 
     return solve

@@ -2,8 +2,8 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.problems import ChoiceProblem
-from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.problems import EvidenceProblem
+from timeanchor.runtime.methods import Cost, evidence_problem_of, method
 from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.common import conclude, free_text
 from timeanchor.solvers.single_call import CHAIN_OF_THOUGHT, DIRECT
@@ -36,7 +36,7 @@ INFORMED = "Background knowledge:\n{knowledge}\n\n{problem}"
 
 @solver
 @method(
-    takes=ChoiceProblem,
+    takes=EvidenceProblem,
     cost=Cost(calls=2, instructions=550, output=350),
     prompts={
         "knowledge": KNOWLEDGE,
@@ -56,7 +56,7 @@ def gkp(cot: bool = True, prompts: str | None = None) -> Solver:
     texts = Prompts("gkp", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = problem_of(state, ChoiceProblem)
+        problem = evidence_problem_of(state)
         prompt = texts("knowledge", question=problem.question)
         knowledge = await free_text("Knowledge generator", prompt)
         informed = texts("informed", knowledge=knowledge, problem=problem.render())

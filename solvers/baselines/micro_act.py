@@ -8,9 +8,9 @@ from inspect_ai.util import span
 from pydantic import Field
 
 from timeanchor.errors import whole_number
-from timeanchor.problems import ChoiceProblem
+from timeanchor.problems import EvidenceProblem
 from timeanchor.runtime.forms import Form
-from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.methods import Cost, evidence_problem_of, method
 from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.common import (
     NOTHING,
@@ -122,7 +122,7 @@ class Split(Form):
 
 @solver
 @method(
-    takes=ChoiceProblem,
+    takes=EvidenceProblem,
     cost=Cost(calls=10, copies=6, instructions=5000, output=1000),
     prompts={
         "elicit": ELICIT,
@@ -145,7 +145,7 @@ def micro_act(turns: int = 8, tools: bool = True, prompts: str | None = None) ->
     texts = Prompts("micro_act", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = problem_of(state, ChoiceProblem)
+        problem = evidence_problem_of(state)
         actor = Actor(problem, texts, tools)
         await actor.elicit(problem.question)
         for turn in range(turns):
@@ -165,7 +165,7 @@ def micro_act(turns: int = 8, tools: bool = True, prompts: str | None = None) ->
 class Actor:
     """Chooses and performs the four actions on one question, and keeps their history."""
 
-    problem: ChoiceProblem
+    problem: EvidenceProblem
     texts: Prompts
     tools: bool
     memory: list[str] = field(default_factory=list)

@@ -12,11 +12,11 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import span
 from pydantic import Field
 
-from timeanchor.problems import ChoiceProblem
-from timeanchor.replies.choice import read_choice
+from timeanchor.problems import EvidenceProblem
+from timeanchor.replies.choice import declared_answer
 from timeanchor.replies.declaration import without_reasoning
 from timeanchor.runtime.forms import Form, Part
-from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.methods import Cost, evidence_problem_of, method
 from timeanchor.runtime.outputs import final_reply
 from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines import reagent_prompts
@@ -39,7 +39,7 @@ ESCALATION = re.compile(r"\bescalate[*_` ]*:(.*)", re.I | re.S)
 
 @solver
 @method(
-    takes=ChoiceProblem,
+    takes=EvidenceProblem,
     cost=Cost(calls=11, copies=6, instructions=3500, output=900),
     prompts=reagent_prompts,
 )
@@ -53,7 +53,7 @@ def reagent(tools: bool = True, prompts: str | None = None) -> Solver:
     texts = Prompts("reagent", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = problem_of(state, ChoiceProblem)
+        problem = evidence_problem_of(state)
         agents = Agents(problem.question, context_lines(problem), texts, tools)
         backtracker = Backtracker(agents, await agents.decompose())
         note("Decomposer", "Sub-questions:", backtracker.sub_questions)
@@ -61,7 +61,7 @@ def reagent(tools: bool = True, prompts: str | None = None) -> Solver:
         await conclude(state, "Assembler", backtracker.assembler_prompt(problem))
         reply = final_reply(state.output)
         escalation = ESCALATION.search(without_reasoning(reply))
-        if not (backtracker.may_escalate and escalation) or read_choice(reply, problem.options):
+        if not (backtracker.may_escalate and escalation) or declared_answer(reply, problem):
             return state
         await backtracker.escalate([escalation[1].strip()])
         await backtracker.run()
@@ -245,7 +245,7 @@ class Backtracker:
         del self.checkpoints[index:]
         self._note_board("Global rollback", f"Back to before sub-question {ruling.redo_from}.")
 
-    def assembler_prompt(self, problem: ChoiceProblem) -> str:
+    def assembler_prompt(self, problem: EvidenceProblem) -> str:
         texts = self.agents.texts
         prompt = texts(
             "assemble",

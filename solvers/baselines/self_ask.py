@@ -2,10 +2,10 @@
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from timeanchor.problems import ChoiceProblem
+from timeanchor.problems import EvidenceProblem
 from timeanchor.replies.choice import read_choice
 from timeanchor.replies.declaration import last_declaration, without_reasoning
-from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.methods import Cost, evidence_problem_of, method
 from timeanchor.runtime.outputs import final_reply, model_text
 from timeanchor.runtime.prompts import Prompts
 from timeanchor.solvers.baselines.common import NOTHING, conclude, conclude_again
@@ -80,6 +80,38 @@ Sub-question: Which station was in orbit in 1989?
 Finding: Mir, which flew from 1986 to 2001.
 ANSWER: B"""
 
+FREE_DEMONSTRATIONS = """\
+Retrieved passages:
+(Written 1979-07-12) Skylab, launched six years ago, fell back to Earth yesterday.
+
+Question: In which year was Skylab launched?
+
+Sub-questions needed: yes
+Sub-question: When was the passage written?
+Finding: In 1979.
+Sub-question: Which year is six years before that?
+Finding: 1973.
+ANSWER: 1973
+
+Retrieved passages:
+(Written 2001-04-02) Mir flew from 1986 until last month.
+(Written 1983-01-10) Salyut 6 came down in 1982, after five years in orbit.
+
+Question: Which of these stations was in orbit in 1980?
+
+Sub-questions needed: yes
+Sub-question: When was each in orbit?
+Finding: Mir from 1986 to 2001, and Salyut 6 from 1977 to 1982.
+ANSWER: Salyut 6
+
+Retrieved passages:
+(Written 1989-08-25) Voyager 2 passed Neptune today.
+
+Question: Which probe passed Neptune in 1989?
+
+Sub-questions needed: no
+ANSWER: Voyager 2"""
+
 CHAIN = """\
 Each worked problem below first says whether sub-questions are needed, then asks and settles \
 them one at a time.
@@ -103,9 +135,14 @@ Ask no further sub-question, and decide now. {format}"""
 
 @solver
 @method(
-    takes=ChoiceProblem,
+    takes=EvidenceProblem,
     cost=Cost(calls=1.2, copies=1.2, instructions=700, output=150),
-    prompts={"demonstrations": DEMONSTRATIONS, "chain": CHAIN, "finish": FINISH},
+    prompts={
+        "demonstrations": DEMONSTRATIONS,
+        "free_demonstrations": FREE_DEMONSTRATIONS,
+        "chain": CHAIN,
+        "finish": FINISH,
+    },
 )
 def self_ask(prompts: str | None = None) -> Solver:
     """Ask and settle sub-questions in one reply. If it ends with no answer, ask once for one.
@@ -116,9 +153,10 @@ def self_ask(prompts: str | None = None) -> Solver:
     texts = Prompts("self_ask", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = problem_of(state, ChoiceProblem)
+        problem = evidence_problem_of(state)
         shown = {"problem": problem.describe(), "format": problem.answer_format}
-        prompt = texts("chain", demonstrations=texts("demonstrations"), **shown)
+        worked = texts("demonstrations" if problem.options else "free_demonstrations")
+        prompt = texts("chain", demonstrations=worked, **shown)
         await conclude(state, "Self-questioner", prompt)
         reply = final_reply(state.output)
         answered = last_declaration(reply).marked or read_choice(reply, problem.options)

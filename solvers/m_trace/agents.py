@@ -8,7 +8,7 @@ from inspect_ai.log import transcript
 from inspect_ai.util import span
 
 from timeanchor.names import words
-from timeanchor.problems import ChoiceProblem, list_options
+from timeanchor.problems import EvidenceProblem, list_options
 from timeanchor.replies.choice import match_option
 from timeanchor.replies.declaration import without_reasoning
 from timeanchor.runtime.ask import ask
@@ -25,7 +25,7 @@ ADJUDICATOR = "adjudicator"
 
 @dataclass(frozen=True)
 class Agents:
-    problem: ChoiceProblem
+    problem: EvidenceProblem
     prompts: Prompts
     tools: bool
     temporal: bool
@@ -107,14 +107,16 @@ class Agents:
         if facts is None:
             return None
         question, options = self.problem.question, self.problem.candidates
-        prompt = self.prompts(
-            "option_analysis", facts=facts, question=question, options=list_options(options)
-        )
-        result = await ask(f"option analysis ({source})", prompt, forms.SupportedOption, self.tools)
+        name, form = "option_analysis", forms.SupportedOption
+        if not options:
+            name, form = "free_analysis", forms.SupportedAnswer
+        prompt = self.prompts(name, facts=facts, question=question, options=list_options(options))
+        result = await ask(f"option analysis ({source})", prompt, form, self.tools)
         letter = None
         # An option's own text may be "None", so that word is never matched against them.
         if result and words(result.option)[:1] != [forms.NO_OPTION]:
-            letter = match_option(result.option, options, explained=True)
+            said = result.option
+            letter = match_option(said, options, explained=True) if options else said
         view = f"The {source} supports {views.option_view(letter, options)}."
         transcript().info(view, source="Option analysis")
         return letter
@@ -122,7 +124,8 @@ class Agents:
     async def own_knowledge(self) -> str | None:
         """Ask what the model knows, showing the question and options but no evidence."""
         options = list_options(self.problem.options)
-        prompt = self.prompts("own_knowledge", question=self.problem.question, options=options)
+        name = "own_knowledge" if options else "free_knowledge"
+        prompt = self.prompts(name, question=self.problem.question, options=options)
         result = await ask("own knowledge", prompt, forms.OwnKnowledge, self.tools)
         if result is None:
             return None

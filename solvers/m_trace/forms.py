@@ -149,6 +149,12 @@ class SupportedOption(Form):
         return NO_OPTION if option is None else option
 
 
+class SupportedAnswer(SupportedOption):
+    """Hand in the answer that the given facts support, if there is one."""
+
+    option: str = Field(description=f"the answer, or {NO_OPTION}")
+
+
 class OwnKnowledge(Form):
     """Hand in what you know that bears on the question."""
 

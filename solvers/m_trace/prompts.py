@@ -182,6 +182,42 @@ A reply has this shape:
 <k>This option is supported by ...</k>
 <a>X</a>"""
 
+# For a question with no options.
+FREE_ANALYSIS = """\
+Decide which answer the facts below support. Go by these facts alone. Give the answer in a few \
+words, or "none" if the facts support no answer.
+
+Facts:
+{facts}
+
+Question: {question}"""
+FREE_KNOWLEDGE = OWN_KNOWLEDGE.removesuffix("\n\n{options}")
+FREE_REASON = """\
+You are answering a question about time, with the help of retrieved evidence. Give the answer that \
+is true in the real world, in the light of both that evidence and your own knowledge.
+
+{warning}
+
+## Question
+{question}
+
+## Your own knowledge
+{knowledge}
+
+## Retrieved evidence
+{evidence}
+
+{report}## How to reply
+1. Reason step by step, between <t> and </t>.
+2. Check whether the evidence or your own knowledge supports the answer that you favour, and put \
+your conclusion between <k> and </k>.
+3. Give that answer alone, or "I don't know", between <a> and </a>.
+
+A reply has this shape:
+<t>The question turns on ...</t>
+<k>This answer is supported by ...</k>
+<a>X</a>"""
+
 # The report's instruction for each question type.
 _PERIOD = "Establish the first and last year of X, the holder that the question counts from. "
 SIMPLE_TIME = (

@@ -9,11 +9,11 @@ from inspect_ai.util import span, store_as, warn_once
 
 from timeanchor.errors import InputError
 from timeanchor.facts.timeline import STORED_OPEN_END, Term
-from timeanchor.problems import ChoiceProblem, list_options
-from timeanchor.replies.choice import read_choice
+from timeanchor.problems import EvidenceProblem, list_options
+from timeanchor.replies.choice import declared_answer
 from timeanchor.runtime.agent_group import AgentGroup
 from timeanchor.runtime.calls import answer
-from timeanchor.runtime.methods import Arguments, Cost, method, problem_of
+from timeanchor.runtime.methods import Arguments, Cost, evidence_problem_of, method
 from timeanchor.runtime.outputs import final_reply
 from timeanchor.runtime.prompts import Prompts
 from timeanchor.runtime.traces import MemoryCheck
@@ -34,7 +34,7 @@ def _cost(args: Arguments) -> Cost:
 
 
 @solver
-@method(takes=ChoiceProblem, cost=_cost, prompts=default_prompts)
+@method(takes=EvidenceProblem, cost=_cost, prompts=default_prompts)
 def mtrace(
     tools: bool = True,
     conflict_report: bool = True,
@@ -60,7 +60,7 @@ def mtrace(
     texts = Prompts("mtrace", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem, trace = problem_of(state, ChoiceProblem), state.store_as(MTraceTrace)
+        problem, trace = evidence_problem_of(state), state.store_as(MTraceTrace)
         agents, section = Agents(problem, texts, tools, temporal), ""
         if conflict_report:
             # As in the authors' code, the question type selects the report's instruction.
@@ -75,7 +75,7 @@ def mtrace(
         else:
             knowledge = await _remember(agents)
         prompt = texts(
-            "reason",
+            "reason" if problem.options else "free_reason",
             warning=texts("warning"),
             question=problem.question,
             options=list_options(problem.options),
@@ -85,7 +85,7 @@ def mtrace(
         )
         async with span("Conflict-aware reasoner"):
             await answer(state, prompt)
-        letter = read_choice(final_reply(state.output), problem.options)
+        letter = declared_answer(final_reply(state.output), problem)
         verdict = f"**The reasoner chose** {views.option_view(letter, problem.options)}."
         transcript().info(verdict, source="Verdict")
         return state

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from timeanchor.problems import ChoiceProblem
+from timeanchor.problems import EvidenceProblem
 from timeanchor.runtime.markdown import plain, table
 from timeanchor.solvers.m_trace.forms import Claim, Finding, PlainConflict, Span, StateTimeline
 from timeanchor.solvers.m_trace.report import CheckedStep, ConflictReport
@@ -26,11 +26,14 @@ def check_view(step: CheckedStep) -> str:
 
 
 def option_view(letter: str | None, options: Mapping[str, str]) -> str:
+    """Where there are no options, `letter` is the answer itself."""
+    if not options:
+        return plain(letter or "no answer")
     return f"{letter}) {plain(options[letter])}" if letter else "no option"
 
 
 def report_view(
-    report: ConflictReport, steps: Sequence[CheckedStep], problem: ChoiceProblem
+    report: ConflictReport, steps: Sequence[CheckedStep], problem: EvidenceProblem
 ) -> str:
     options = problem.options
     timeline, anchor = report.internal_timeline, report.time_anchor_conflict

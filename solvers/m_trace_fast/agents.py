@@ -1,4 +1,4 @@
-"""The two model calls. Neither sees the evidence, and neither is ever repeated."""
+"""The two calls for a multiple-choice question. Neither sees the evidence, or is ever repeated."""
 
 import re
 from itertools import cycle

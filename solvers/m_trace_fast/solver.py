@@ -4,19 +4,29 @@ from logging import getLogger
 
 from inspect_ai.log import transcript
 from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.util import span, store_as, warn_once
+from inspect_ai.util import StoreModel, span, store_as, warn_once
 
+from timeanchor.conflicts.evidence import prose_in
+from timeanchor.conflicts.passages import terms_in, with_full_names
+from timeanchor.conflicts.report import EvidenceReport
 from timeanchor.conflicts.resolution import Resolution, resolve
-from timeanchor.problems import DONT_KNOW, ChoiceProblem
+from timeanchor.facts.timeline import Claim
+from timeanchor.names import tidy
+from timeanchor.problems import DONT_KNOW, ChoiceProblem, EvidenceProblem, Passage, PassageProblem
+from timeanchor.runtime.agent_group import AgentGroup
 from timeanchor.runtime.calls import declare, note_failure
-from timeanchor.runtime.methods import Cost, method, problem_of
+from timeanchor.runtime.methods import Cost, evidence_problem_of, method
 from timeanchor.runtime.prompts import Prompts
-from timeanchor.runtime.traces import MemoryCheck
+from timeanchor.runtime.traces import CallTrace, MemoryCheck
 from timeanchor.solvers.m_trace.report import MTraceTrace
 from timeanchor.solvers.m_trace.views import report_view
 from timeanchor.solvers.m_trace_fast import agents, views
 from timeanchor.solvers.m_trace_fast import prompts as default_prompts
+from timeanchor.solvers.m_trace_fast.passages import Checker
+from timeanchor.solvers.m_trace_fast.reader import read_claims
 from timeanchor.solvers.m_trace_fast.report import fill_report
+from timeanchor.time.dates import PRESENT, Date
+from timeanchor.time.parser import exact_date
 
 logger = getLogger(__name__)
 
@@ -26,40 +36,86 @@ NO_QUERY = (
 )
 UNREAD = (
     "mtrace_fast could not read some evidence, and went on without it. Such samples count as "
-    'agent_failed. It reads one fact a line, as "subject | relation | object | 1940-1959".'
+    'agent_failed. One fact a line, as "subject | relation | object | 1940-1959", needs no model.'
 )
+
+
+class PassageTrace(StoreModel):
+    report: EvidenceReport | None = None
 
 
 @solver
 @method(
-    takes=ChoiceProblem,
+    takes=EvidenceProblem,
     cost=Cost(calls=2, copies=0, instructions=700, output=180),
     prompts=default_prompts,
 )
-def mtrace_fast(weigh: bool = True, prompts: str | None = None) -> Solver:
-    """Check the evidence against remembered years in code, with two model calls.
+def mtrace_fast(weigh: bool = True, prompts: str | None = None, tools: bool = True) -> Solver:
+    """Check the evidence against remembered years in code, with two or three model calls.
 
     Args:
-        weigh: Whether an orderly run of terms in the evidence outweighs remembered years that
-            match nothing there. False lets memory win every conflict, as in M-TRACE.
+        weigh: Whether to set aside remembered years that look invented. False lets memory win
+            every conflict, as in M-TRACE.
         prompts: A folder of files that replace prompts.
+        tools: Whether the calls about prose use a tool. False asks for JSON text from the start.
     """
     texts = Prompts("mtrace_fast", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        problem = problem_of(state, ChoiceProblem)
-        async with span("Query"):
-            label = await agents.label_question(problem, texts)
-        async with span("Internal state timeline"):
-            recalled = await agents.recall(problem, label, texts)
-        if not recalled.is_readable:
-            note_failure("timeline")
-        async with span("Conflict checker"):
-            result = resolve(problem, label, recalled.lines, weigh)
-            _record(result, problem)
-        return declare(state, "mtrace_fast", f"ANSWER: {_answer(result, problem)}")
+        problem = evidence_problem_of(state)
+        checker = Checker(texts, tools, weigh)
+        if isinstance(problem, PassageProblem):
+            answer = await _check_passages(problem, checker)
+        else:
+            answer = await _choose(problem, checker)
+        return declare(state, "mtrace_fast", f"ANSWER: {answer}")
 
     return solve
+
+
+async def _check_passages(problem: PassageProblem, checker: Checker) -> str:
+    # Today's date would make a stored run unrepeatable.
+    as_of = exact_date(problem.as_of) or Date(PRESENT, 12, 31)
+    report = await checker.check(problem.question, problem.passages, as_of)
+    if "unchecked" in report.verdicts:
+        _note_unread()
+    store_as(PassageTrace).report = report
+    transcript().info(views.passages_view(report), source="Conflict report")
+    return tidy(report.answer or DONT_KNOW)
+
+
+async def _choose(problem: ChoiceProblem, checker: Checker) -> str:
+    async with AgentGroup() as group:
+        if lines := prose_in(problem.evidence):
+            prose = group.start("Prose", _terms_in_prose, problem.question, lines, checker)
+        async with span("Query"):
+            label = await agents.label_question(problem, checker.prompts)
+        async with span("Internal state timeline"):
+            recalled = await agents.recall(problem, label, checker.prompts)
+    if not recalled.is_readable:
+        note_failure("timeline")
+    async with span("Conflict checker"):
+        result = resolve(problem, label, recalled.lines, checker.weigh, prose() if lines else ())
+        _record(result, problem)
+    return _answer(result, problem)
+
+
+async def _terms_in_prose(question: str, lines: list[str], checker: Checker) -> list[Claim]:
+    passages = [Passage(text=line) for line in lines]
+    reading = await read_claims(question, passages, checker.prompts, checker.tools)
+    if reading.faults:
+        _note_unread()
+        transcript().info(views.unread_view([lines[n] for n in reading.faults]), source="Failure")
+    events = with_full_names(reading.events)
+    # The options are compared with whole terms, so a term needs its start.
+    starts = {(event.holder, event.date) for event in events if event.change == "began"}
+    return [term for term in terms_in(events) if (term.holder, term.period.start) in starts]
+
+
+def _note_unread() -> None:
+    warn_once(logger, UNREAD)
+    if "evidence reader" not in store_as(CallTrace).failed_agents:
+        note_failure("evidence reader")
 
 
 def _answer(result: Resolution, problem: ChoiceProblem) -> str:
@@ -72,10 +128,6 @@ def _answer(result: Resolution, problem: ChoiceProblem) -> str:
 def _record(result: Resolution, problem: ChoiceProblem) -> None:
     """Leave the report for the reader of the transcript, and for the diagnostic scorer."""
     evidence, remembered, query, decision = result
-    if evidence.unread:
-        note_failure("evidence reader")
-        warn_once(logger, UNREAD)
-        transcript().info(views.unread_view(evidence.unread), source="Failure")
     if query is None or decision is None:
         note_failure("query")
         warn_once(logger, NO_QUERY)

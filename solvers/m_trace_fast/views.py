@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from timeanchor.conflicts.decision import Decision
 from timeanchor.conflicts.query import Query
+from timeanchor.conflicts.report import EvidenceReport
 from timeanchor.problems import ChoiceProblem
 from timeanchor.runtime.markdown import plain, table
 from timeanchor.solvers.m_trace.views import option_view
@@ -23,4 +24,29 @@ def verdict_view(query: Query, decision: Decision, problem: ChoiceProblem) -> st
 
 
 def unread_view(lines: Sequence[str]) -> str:
-    return "**Evidence that could not be read:**\n\n" + "\n".join(f"- {plain(x)}" for x in lines)
+    return "**Evidence that could not be read in full:**\n\n" + "\n".join(
+        f"- {plain(x)}" for x in lines
+    )
+
+
+def passages_view(report: EvidenceReport) -> str:
+    terms = ((holder, start, end or "present") for holder, start, end in report.timeline)
+    claims = ((c.passage + 1, c.holder, c.event, c.date or "", c.quotation) for c in report.claims)
+    verdicts = (
+        (place + 1, verdict, " ".join(c.summary for c in report.conflicts if c.passage == place))
+        for place, verdict in enumerate(report.verdicts)
+    )
+    answer = f"{plain(report.answer)}, from the {report.basis}" if report.answer else "none"
+    parts = [
+        "**From memory**",
+        table(["Holder", "From", "Until"], terms) if report.timeline else "Nothing.",
+        "**From the passages**",
+        table(["Passage", "Holder", "Event", "Date", "Quotation"], claims)
+        if report.claims
+        else "Nothing.",
+        "**Verdicts**" if report.checked else "**Verdicts, from a check that is incomplete**",
+        table(["Passage", "Verdict", "Conflict"], verdicts),
+        *map(plain, report.notes),
+        f"**Answer for {report.as_of}:** {answer}.",
+    ]
+    return "\n\n".join(parts)

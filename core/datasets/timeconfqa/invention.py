@@ -6,6 +6,7 @@ the real successors, and a model would lose marks for knowing those.
 
 import dataclasses
 import re
+from collections.abc import Iterable, Iterator
 
 from timeanchor.facts.timeline import Term, Timeline, span
 from timeanchor.names import words
@@ -39,16 +40,22 @@ def is_current(timeline: Timeline) -> bool:
     return span(timeline.terms)[1] >= STILL_GOING and 2 * regnal < len(timeline.terms)
 
 
+def invented_names(real: Iterable[str], rng: SeededRandom) -> Iterator[str]:
+    """No two share a first name or a stem, so that a loose match cannot confuse them."""
+    taken = {word for name in real for word in words(name)}
+    given = sorted(rng.shuffled(GIVEN_NAMES.split()), key=lambda name: name.lower() in taken)
+    pairs = zip(given, rng.shuffled(STEMS.split()), strict=False)
+    return (f"{first} {stem}{rng.pick(ENDINGS.split())}" for first, stem in pairs)
+
+
 def sequel(timeline: Timeline, rng: SeededRandom) -> Timeline:
     """The same state with invented terms alone, which follow each other without a gap."""
-    taken = {word for term in timeline.terms for word in words(term.holder)}
-    # No two share a first name or a stem, so that a loose match cannot confuse them.
-    given = sorted(rng.shuffled(GIVEN_NAMES.split()), key=lambda name: name.lower() in taken)
-    stems = rng.shuffled(STEMS.split())[: rng.between(FEWEST_INVENTED, MOST_INVENTED)]
+    names = invented_names((term.holder for term in timeline.terms), rng)
+    count = rng.between(FEWEST_INVENTED, MOST_INVENTED)
     year = max(FIRST_INVENTED_YEAR, span(timeline.terms)[1] + 1) + rng.between(0, 3)
     terms = []
-    for first, stem in zip(given, stems, strict=False):
+    for _ in range(count):
         end = year + rng.between(SHORTEST_TERM, LONGEST_TERM)
-        terms.append(Term(f"{first} {stem}{rng.pick(ENDINGS.split())}", year, end))
+        terms.append(Term(next(names), year, end))
         year = end
     return dataclasses.replace(timeline, terms=tuple(terms), doubts=())

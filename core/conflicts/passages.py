@@ -1,0 +1,191 @@
+"""Passages, and the dated events that a model finds in them, each checked against the text."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from timeanchor.errors import InputError
+from timeanchor.facts.matching import identify, named_in
+from timeanchor.facts.timeline import Claim
+from timeanchor.names import words
+from timeanchor.problems import Passage
+from timeanchor.time.dates import Date, Interval, Precision
+from timeanchor.time.parser import MONTHS, exact_date, parse_date
+from timeanchor.time.relative import Estimate, date_from
+
+MOST_PASSAGES, LONGEST_PASSAGE = 200, 20_000
+YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+ELLIPSIS = re.compile(r"\.\.\.|…")
+NOW = {"", "now", "today", "present", "current", "currently", "none", "null"}
+
+Change = Literal["began", "ended", "held"]
+
+
+class Event(NamedTuple):
+    """What one passage says of one holder at one time."""
+
+    passage: int
+    quotation: str
+    holder: str
+    change: Change
+    date: Date | None
+    """None if an undated passage speaks of its own time."""
+    slack: float = 0
+
+
+@dataclass
+class Reading:
+    """What a model made of a question and its passages."""
+
+    events: list[Event] = field(default_factory=list)
+    faults: dict[int, str] = field(default_factory=dict)
+    """Why a passage was not read in full, by its place."""
+    asks_who: bool = False
+    """Whether the question asks only for the holder at one time."""
+    when: str = ""
+    """The question's words for that time."""
+
+
+def read_passages(given: object) -> list[Passage]:
+    """Passages from texts, `(text, date)` pairs, or mappings with `text` and `date`."""
+    if isinstance(given, str | Mapping):
+        given = [given]
+    if not isinstance(given, Iterable):
+        raise InputError(f"passages is {given!r:.100}. Give a list of texts.")
+    passages = []
+    for number, one in enumerate(given):
+        if number == MOST_PASSAGES:
+            raise InputError(f"There are over {MOST_PASSAGES} passages. Keep the most relevant.")
+        passages.append(_passage(f"passages[{number}]", one))
+    return passages
+
+
+def read_date(name: str, value: object) -> Date | None:
+    """A date that the user may leave out."""
+    if value is None or value == "":
+        return None
+    if date := exact_date(value):
+        return date
+    raise InputError(
+        f'{name} is {value!r:.100}, which is not one certain date. Write it as "1997-05-02", '
+        '"1997-05" or "1997".'
+    )
+
+
+def ground(
+    number: int, passage: Passage, quotation: str, holder: str, change: Change, when: str
+) -> Event:
+    """The event, with its quotation as the passage spells it and its date worked out.
+
+    Raises:
+        ValueError: The passage does not bear it out. The message is fit to show to the model.
+    """
+    quoted = _find(quotation, passage.text)
+    if quoted is None:
+        raise ValueError(f"it does not have the words {quotation!r:.80}")
+    if not _is_named(holder, passage.text):
+        raise ValueError(f"it does not name {holder!r:.80}")
+    written = exact_date(passage.date)
+    if change == "held" and " ".join(words(when)) in NOW:
+        return Event(number, quoted, holder.strip(), change, written)
+    if found := date_in(when, passage.text, written):
+        return Event(number, quoted, holder.strip(), change, *found)
+    raise ValueError(f"no date in it can be worked out from {when!r:.80}")
+
+
+def date_in(phrase: str, text: str, written: Date | None) -> Estimate | None:
+    """The date that `phrase` gives, as far as `text` bears it out.
+
+    A model fills in dates from memory, which would hide the very conflict that is sought.
+    """
+    # "28 July" must not be dated from the day of writing, if the text goes on to give its year.
+    if phrase.strip() and (whole := re.search(rf"{re.escape(phrase)},? \d{{4}}\b", text)):
+        phrase = phrase if YEAR.search(phrase) else whole[0]
+    said, years = words(text), YEAR.findall(phrase)
+    if not years:
+        is_there = _find(phrase, text) or words(phrase) in (["today"], ["now"])
+        return date_from(phrase, written) if written and is_there else None
+    if len(years) > 1 or years[0] not in YEAR.findall(text):
+        return None
+    bare = re.sub(r"^(?:on|in|since|from|until) ", "", phrase.strip(" .,"), flags=re.I)
+    date = exact_date(bare) or parse_date(years[0])
+    if date is None:
+        return None
+    numbers = {int(number) for number in re.findall(r"(?<!\d)\d\d?(?!\d)", text)}
+    if date.month not in {*numbers, *(MONTHS.get(word) for word in said)}:
+        return Estimate(date.at(Precision.YEAR))
+    return Estimate(date if date.day in numbers else date.at(Precision.MONTH))
+
+
+def with_full_names(events: Sequence[Event]) -> list[Event]:
+    """The events, with a surname alone replaced by the one full name that it fits."""
+    full = {event.holder for event in events if " " in event.holder}
+    return [e._replace(holder=identify(e.holder, full) or e.holder) for e in events]
+
+
+def terms_in(events: Iterable[Event]) -> list[Claim]:
+    """The terms that the events make up. One with no stated start begins where it is first seen."""
+    dated = [(event.date, event) for event in events if event.date]
+    order = {"began": 0, "held": 1, "ended": 2}
+    terms: list[Claim] = []
+    running: dict[str, Date] = {}
+    for date, event in sorted(dated, key=lambda pair: (_moment(*pair), order[pair[1].change])):
+        start = running.setdefault(event.holder, date)
+        if event.change == "ended":
+            del running[event.holder]
+            terms.append(Claim(event.holder, Interval(start, date)))
+    return [*terms, *(Claim(name, Interval(start, None)) for name, start in running.items())]
+
+
+def _moment(date: Date, event: Event) -> Date:
+    """A year in which a term ended comes after every day of that year."""
+    return Date.of(date.last_day if event.change == "ended" else date.first_day)
+
+
+def _passage(name: str, given: object) -> Passage:
+    match given:
+        case str(text):
+            date = None
+        case (str(text), date):
+            pass
+        case {"text": str(text), **others} if "date" in others or not others:
+            date = others.get("date")
+        case _:
+            raise InputError(
+                f'{name} is {given!r:.100}. Give a text, (text, date) or {{"text": …, "date": …}}.'
+            )
+    if len(text) > LONGEST_PASSAGE:
+        raise InputError(
+            f"{name} has {len(text):,} characters, and the limit is {LONGEST_PASSAGE:,}. Split it."
+        )
+    written = read_date(f"The date of {name}", date)
+    return Passage(text=text, date=written.iso if written else "")
+
+
+def _find(quotation: str, text: str) -> str | None:
+    """The stretch of `text` with the quotation's letters, whatever their case and punctuation."""
+    letters, places = _letters(text)
+    first, end = None, 0
+    for wanted in filter(None, (_letters(piece)[0] for piece in ELLIPSIS.split(quotation))):
+        found = letters.find(wanted, end)
+        if found < 0:
+            return None
+        first, end = found if first is None else first, found + len(wanted)
+    return None if first is None else text[places[first] : places[end - 1] + 1]
+
+
+@lru_cache(maxsize=32)
+def _letters(text: str) -> tuple[str, list[int]]:
+    """The plain letters and digits of `text`, and where each stands in it."""
+    plain = {character: "".join(words(character)) for character in set(text)}
+    places = [place for place, character in enumerate(text) for _ in plain[character]]
+    return "".join(map(plain.__getitem__, text)), places
+
+
+def _is_named(holder: str, text: str) -> bool:
+    """A model may add the first name to a surname, but no digit to a version."""
+    last = holder.split()[-1:] if not re.search(r"\d", holder) else []
+    is_unspaced = bool(holder.strip()) and not holder.isascii() and holder.strip() in text
+    return is_unspaced or bool(named_in(text, [holder, *last]))

@@ -1,0 +1,1 @@
+"""DriftQA: who held an office on a date, asked with passages that may be false or stale."""

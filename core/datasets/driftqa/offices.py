@@ -1,0 +1,108 @@
+"""The offices that items are built on: bundled, from DyKnow, or from a user's fact table."""
+
+import csv
+import datetime
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from timeanchor.datasets import dyknow
+from timeanchor.datasets.timeconfqa.invention import can_go_on, is_current
+from timeanchor.facts.loader import BUNDLED_FACTS, load_facts
+from timeanchor.facts.relations import OTHER_LABELS
+from timeanchor.facts.timeline import RELATIONS, Claim, Timeline
+from timeanchor.files.text import read_text
+from timeanchor.time.dates import PRESENT, Date, Interval, Precision
+from timeanchor.time.parser import parse_date
+
+BUNDLED_OFFICES = Path(__file__).parent / "data" / "offices.tsv"
+OFFICE_CODES = ("P35", "P169", "P286", "P488", "P1308")
+NO_OFFICE = {label for code, label in OTHER_LABELS.items() if code not in OFFICE_CODES}
+
+
+@dataclass(frozen=True)
+class Office:
+    title: str
+    """As it follows "became"."""
+    terms: Sequence[Claim]
+    """In order of time."""
+    latest: Sequence[str]
+    """The most recent real holders, the newest last. Empty if no invented one may follow."""
+    doubts: Sequence[Interval] = ()
+    """Times in which a holder may be missing."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Another name, for a holder who has one that spelling cannot connect."""
+    known_until: datetime.date = datetime.date(PRESENT, 1, 1)
+    """How far an open term is vouched for."""
+
+    @property
+    def holders(self) -> list[str]:
+        return list(dict.fromkeys([*(term.holder for term in self.terms), *self.latest]))
+
+
+@cache
+def bundled_offices() -> list[Office]:
+    """The bundled facts, with each office's proper title and the holders since their last row."""
+    rows = csv.DictReader(read_text(BUNDLED_OFFICES).splitlines(), delimiter="\t")
+    known = {row["topic"]: {k: v for k, v in row.items() if v != "-"} for row in rows}
+    offices = []
+    for timeline in filter(_is_office, load_facts(BUNDLED_FACTS).timelines):
+        row, office = known.get(timeline.topic, {}), _office(timeline)
+        recent, aliases = (_entries(row.get(name, "")) for name in ("recent", "aliases"))
+        others = {name: other for name, _, other in (own.partition(" = ") for own in aliases)}
+        title = row.get("title", office.title)
+        offices.append(replace(office, title=title, latest=recent, aliases=others))
+    return offices
+
+
+def offices_in(timelines: Sequence[Timeline]) -> list[Office]:
+    return [_office(timeline) for timeline in timelines if _is_office(timeline)]
+
+
+def dyknow_offices() -> list[Office]:
+    facts = (fact for fact in dyknow.load_facts() if fact.id not in dyknow.MISLABELLED)
+    return [_from_dyknow(fact) for fact in facts if fact.category != "athletes"]
+
+
+def _entries(cell: str) -> list[str]:
+    return cell.split("; ") if cell else []
+
+
+def _is_office(timeline: Timeline) -> bool:
+    kind = timeline.type
+    return can_go_on(timeline) and not kind.roster and kind.relation not in NO_OFFICE
+
+
+def _office(timeline: Timeline) -> Office:
+    relation = RELATIONS.get(timeline.type.relation, timeline.type.relation)
+    title = f"{relation.removesuffix(' of')} of {timeline.topic}"
+    if relation in (RELATIONS["P39"], OTHER_LABELS["P1308"]):
+        title = timeline.topic
+    terms = [Claim(term.holder, timeline.period(term)) for term in timeline.terms]
+    terms.sort(key=lambda term: term.period)
+    doubts = [Interval(Date(doubt.start), Date(doubt.end)) for doubt in timeline.doubts]
+    return Office(title, terms, [terms[-1].holder] if is_current(timeline) else [], doubts)
+
+
+def _from_dyknow(fact: dyknow.Fact) -> Office:
+    title = fact.office or "chief executive officer"
+    if fact.category != "countries":
+        title = f"{title} of {fact.subject}"
+    terms = sorted(set(_dyknow_terms(fact)), key=lambda term: (term.period, term.holder))
+    is_regnal = title.startswith(("King", "Emperor", "Queen", "Monarch"))
+    latest = [] if is_regnal else [fact.current]
+    return Office(title, terms, latest, known_until=datetime.date(2023, 12, 1))
+
+
+def _dyknow_terms(fact: dyknow.Fact) -> Iterator[Claim]:
+    for term in fact.terms:
+        dates = {mark: parse_date(text) for mark, text in re.findall(r"\|([SE]): (\S+)", term)}
+        # Wikidata writes 1 January for a year alone as well.
+        start, end = (
+            date.at(Precision.YEAR) if date and date[1:] == (1, 1) else date
+            for date in (dates.get("S"), dates.get("E"))
+        )
+        if start and ("E" not in dates or (end and start.no_later_than(end))):
+            yield Claim(term.partition("|")[0].strip(), Interval(start, end))

@@ -1,0 +1,119 @@
+"""Checking passages against a timeline: the work of `check_evidence`, and of `mtrace_fast`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from inspect_ai.util import span
+
+from timeanchor.conflicts.report import EvidenceReport
+from timeanchor.conflicts.review import review
+from timeanchor.facts.timeline import Claim
+from timeanchor.problems import Passage, PassageProblem, is_dont_know
+from timeanchor.replies.declaration import last_declaration, undecorated
+from timeanchor.runtime.agent_group import AgentGroup
+from timeanchor.runtime.ask import ask
+from timeanchor.runtime.calls import note_failure, write
+from timeanchor.runtime.forms import Form, Part
+from timeanchor.runtime.prompts import Prompts
+from timeanchor.solvers.m_trace_fast.agents import MOST_LINES
+from timeanchor.solvers.m_trace_fast.reader import read_claims
+from timeanchor.time.dates import Date, Interval, Precision
+from timeanchor.time.parser import exact_date, is_ongoing, parse_date
+
+MEMORY_TOLERANCE = 0.09
+"""A month, in years. Sources date a hand-over by the vote, the resignation or the oath."""
+LONGEST_ANSWER = 300
+
+
+class RememberedTerm(Part):
+    holder: str
+    start: str | None
+    end: str | None
+
+
+class Recollection(Form):
+    """Hand in the terms that you remember."""
+
+    tool_name = "submit_terms"
+    terms: list[RememberedTerm]
+
+
+@dataclass(frozen=True)
+class Checker:
+    prompts: Prompts
+    tools: bool = True
+    weigh: bool = True
+    exact: bool = False
+
+    async def check(
+        self,
+        question: str,
+        passages: Sequence[Passage],
+        as_of: Date,
+        reference: Sequence[Claim] | None = None,
+    ) -> EvidenceReport:
+        async with AgentGroup() as group:
+            if reference is None:
+                recalled = group.start("Internal state timeline", self._recall, question, as_of)
+            reading = await read_claims(question, passages, self.prompts, self.tools)
+        timeline = recalled() if reference is None else reference
+        tolerance = MEMORY_TOLERANCE if reference is None else 0
+        report, terms = review(question, passages, as_of, timeline, reading, tolerance, self.exact)
+        if report.answer is None:
+            verdicts = zip(passages, report.verdicts, strict=True)
+            kept = [passage for passage, verdict in verdicts if verdict != "contradicted"]
+            async with span("Answerer"):
+                report.answer = await self._answer(question, kept, as_of, terms)
+            report.basis = "model" if report.answer else None
+        return report
+
+    async def _recall(self, question: str, as_of: Date) -> list[Claim]:
+        prompt = self.prompts("timeline", question=question, as_of=as_of.worded)
+        result = await ask("timeline", prompt, Recollection, self.tools)
+        terms = map(_claim, result.terms[:MOST_LINES] if result else [])
+        claims = sorted(dict.fromkeys(filter(None, terms)), key=lambda claim: claim.period)
+        return _consistent(claims) if self.weigh else claims
+
+    async def _answer(
+        self, question: str, passages: list[Passage], as_of: Date, terms: Sequence[Claim]
+    ) -> str | None:
+        """For a question that is not about one date, or a date that has no one holder."""
+        shown = PassageProblem(question=question, passages=passages, as_of="").evidence
+        timeline = "\n".join(f"{term.holder}: {term.period.worded}" for term in terms)
+        values = {"timeline": timeline or "(none)", "passages": shown or "(none)"}
+        reply = await write(self.prompts("answer", question=question, as_of=as_of.worded, **values))
+        declared = last_declaration(reply)
+        answer = undecorated(declared.text)
+        if (
+            not answer
+            or len(answer) > LONGEST_ANSWER
+            or (declared.form == "bare" and "\n" in answer)
+        ):
+            note_failure("answerer")
+            return None
+        return None if is_dont_know(answer) else answer
+
+
+def _claim(term: RememberedTerm) -> Claim | None:
+    start, end = _date(term.start), _date(term.end)
+    is_open = term.end in (None, "", "null") or is_ongoing(term.end or "")
+    if not (term.holder.strip() and start and (is_open or (end and start.no_later_than(end)))):
+        return None
+    return Claim(term.holder.strip(), Interval(start, end))
+
+
+def _date(text: str | None) -> Date | None:
+    date = exact_date(text) or parse_date(text or "")
+    # Models pad a year that way.
+    return date.at(Precision.YEAR) if date and date[1:] in ((1, 1), (12, 31)) else date
+
+
+def _consistent(claims: Sequence[Claim]) -> list[Claim]:
+    """The terms that clash with no other. A memory that is at odds with itself refutes nothing."""
+
+    def clash(a: Interval, b: Interval) -> bool:
+        if a.end is None or b.end is None:
+            return False
+        return min(a.start.years_until(b.end), b.start.years_until(a.end)) > MEMORY_TOLERANCE
+
+    return [a for a in claims if not any(b != a and clash(a.period, b.period) for b in claims)]
