@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
@@ -105,17 +106,26 @@ def named_in(text: str, holders: Iterable[str]) -> list[str]:
 
 def likeness(one: str, other: str) -> Likeness:
     a, b = sorted((_parse(one), _parse(other)), key=lambda name: len(name.parts))
-    if not a.parts or any(x and y and x != y for x, y in zip(a[1:], b[1:], strict=True)):
+    if not a.parts or are_distinct(one, other):
         return Likeness.NONE
     if sorted(a.parts) == sorted(b.parts) or "".join(a.parts) == "".join(b.parts):
         return Likeness.SAME if a.suffix == b.suffix else Likeness.BUT_FOR_SUFFIX
-    is_qualified = any(part in QUALIFIERS for part in set(a.parts) ^ set(b.parts))
-    if is_qualified or _middle_initials_differ(a.parts, b.parts):
-        return Likeness.NONE
     if set(a.parts) < set(b.parts) and any(len(part) > 2 for part in a.parts):
         return Likeness.PART
     is_acronym = len(b.parts) > 2 and a.parts == ("".join(part[0] for part in b.parts),)
     return Likeness.LOOSE if is_acronym or _loosely_within(a.parts, b.parts) else Likeness.NONE
+
+
+def are_distinct(one: str, other: str) -> bool:
+    """Whether something says that two names differ, however much else they share."""
+    a, b = sorted((_parse(one), _parse(other)), key=lambda name: len(name.parts))
+    if any(x and y and x != y for x, y in zip(a[1:], b[1:], strict=True)):
+        return True
+    if sorted(a.parts) == sorted(b.parts) or "".join(a.parts) == "".join(b.parts):
+        return False
+    beside = {x for pair in pairwise(b.parts) if set(pair) & set(a.parts) for x in pair}
+    is_qualified = not QUALIFIERS.isdisjoint(beside - set(a.parts))
+    return is_qualified or _middle_initials_differ(a.parts, b.parts)
 
 
 def _middle_initials_differ(short: tuple[str, ...], long: tuple[str, ...]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from timeanchor.facts.matching import likeness, named_in
+from timeanchor.facts.matching import are_distinct, likeness, named_in
 from timeanchor.names import PARTICLES, words
 from timeanchor.problems import is_dont_know
 from timeanchor.replies.holders import TITLES, named, parse_name
@@ -15,7 +15,10 @@ CANNOT_SAY = re.compile(r"\bI (?:do not|don['’]t|cannot|can['’]t) (?:know|sa
 LONGEST_NAME = 8
 HEDGE = re.compile(r"\(((?:or|maybe|possibly|perhaps)\b)([^()]*)\)", re.I)
 SEPARATOR = re.compile(r"(\bor\b|/|\band\b|[&;,\n])", re.I)
-CAPITALISED = re.compile(r"[^\W\d_a-z][\w.'’-]*(?: (?:[a-z]{1,3} ){0,2}[^\W\d_a-z][\w.'’-]*)+")
+WORD = r"[^\W\d_a-z][\w.'’-]*"
+CAPITALISED = re.compile(
+    rf"\b{WORD}(?: (?:(?:{'|'.join(sorted(PARTICLES - {'of', 'the'}))}) )*{WORD})*"
+)
 DESCRIPTIONS = {*TITLES, *PARTICLES, "party", "jr", "sr", "earl", "baron", "lord", "i"}
 
 
@@ -97,15 +100,30 @@ def _names_in(part: str, known: Sequence[str], question: str) -> list[str]:
     # A number has no surname, and API 2.1 is not API 2.1.3.
     numbered = [name for name in known if re.search(r"\d", name)]
     people = [parse_name(name, False) for name in known if name not in numbered and words(name)]
-    found = [name.written for name in named(part, people, question)]
+    runs = [run for run in CAPITALISED.findall(part) if not set(words(run)) <= set(words(question))]
+    mentioned = (name.written for name in named(part, people, question))
+    found = [name for name in mentioned if not _is_another(name, runs or [part])]
     for name in numbered:
         whole = r"(?<![\w.])" + r"\W*".join(words(name)) + r"(?![.-]?\d|\w)"
         found += [name] if re.search(whole, part, re.I) or likeness(part, name) else []
     if found or "not" in words(part):
         return found
     # William Clinton is Bill Clinton, and Carlos Salinas is Carlos Salinas de Gortari.
-    runs = [run for run in CAPITALISED.findall(part) if not set(words(run)) <= set(words(question))]
-    return [name for name in known if any(likeness(run, name) for run in runs)]
+    return [name for name in known if any(likeness(run, name) for run in runs if " " in run)]
+
+
+def _is_another(name: str, runs: Sequence[str]) -> bool:
+    """Whether each run of capitals that looks like the name is, on a closer look, a neighbour's."""
+    alike = [_from_name(run, name) for run in runs if set(words(run)) & set(words(name))]
+    return bool(alike) and all(are_distinct(run, name) for run in alike)
+
+
+def _from_name(run: str, name: str) -> str:
+    """The run without the titles that open it, which would pass for given names."""
+    titles = TITLES - set(words(name))
+    parts = run.split()
+    opening = [place for place, part in enumerate(parts[:-1]) if set(words(part)) <= titles]
+    return " ".join(parts[max(opening, default=-1) + 1 :])
 
 
 def _is_rival(separator: str, part: str, said: set[str], found: set[str]) -> bool:
@@ -117,6 +135,6 @@ def _is_rival(separator: str, part: str, said: set[str], found: set[str]) -> boo
         if (word[0].isupper() or (is_numeric and word[0].isdigit())) and set(words(word)) - said
     ]
     if separator in ("or", "/"):
-        return bool(new) or part.islower()
+        return bool(new) or part.islower() or (is_numeric and part[:1].isdigit())
     is_whole = len(new) == len([word for word in part.split() if word not in PARTICLES])
     return is_whole and len(new) > (separator == "," and not is_numeric)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from timeanchor.conflicts.evidence import read_evidence
+from timeanchor.conflicts.evidence import prose_in, read_evidence
 from timeanchor.facts.timeline import Term
 from timeanchor.time.dates import LAST_YEAR
 
@@ -27,13 +27,11 @@ def read(evidence, question=QUESTION, options=()):
         "- **Betsy Drake** (1940 to 1959)",
         "3. Betsy Drake: 25 December 1940 – August 13, 1959",
         "Betsy Drake | spouse | Cary Grant | 1940-12-25 | 1959-08-13",
-        "From May 1940 until 1959, Betsy Drake was his wife.",
-        "Betsy Drake was married to Cary Grant between 1940 and 1959.",
     ],
 )
 def test_a_fact_is_read_however_it_is_spelt(line):
     reading = read(line)
-    assert (reading.terms, reading.unread) == ([("Betsy Drake", 1940, 1959)], ())
+    assert (reading.terms, prose_in(line)) == ([("Betsy Drake", 1940, 1959)], [])
 
 
 @pytest.mark.parametrize(
@@ -61,12 +59,16 @@ def test_names_and_years_are_told_apart(line, terms):
         "The couple lived apart from 1958 to 1962.",
         "Betsy Drake was not married to him from 1940 to 1959.",
         "Betsy Drake was born in 1923.",
+        "From May 1940 until 1959, Betsy Drake was his wife.",
+        "Betsy Drake, who succeeded Al Ash, was not prime minister from 1997 to 2007",
+        "Betsy Drake (never his wife) 1940-1959",
+        "betsy drake never served 1940-1959",
         "Betsy Drake spouse Cary Grant 1940-1959. Dyan Cannon spouse Cary Grant 1965-1968.",
     ],
 )
-def test_what_cannot_be_read_is_listed_and_not_guessed(line):
+def test_what_is_no_record_is_left_for_a_model_and_not_guessed(line):
     reading = read(line)
-    assert (reading.terms, reading.unread) == ([], (line,))
+    assert (reading.terms, prose_in(line)) == ([], [line])
 
 
 def test_only_the_state_in_question_is_kept():

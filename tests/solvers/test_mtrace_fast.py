@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.helpers import AUTHORS_ITEM, PREMIERS, calls, flags, outcome
+from support.passages import claim, extraction
 from support.scripted import Cut, Script
 from timeanchor import InputError
 from timeanchor.conflicts.query import Label
@@ -91,7 +92,6 @@ CASES = {
     "year": Case(question="Name 1965's premier.", options=["B. Brook", *NAMES[1:]], label="in:"),
     "thought": Case(memory=f"<think>\nBea Brook 1984-1991\n</think>{BROOK}"),
     "cut off": Case("tad", "timeline", memory=Cut("Bea Brook (1961-19")),
-    "unread": Case(failed="evidence reader", evidence="In the eighties.", memory="It was 1961-69."),
     "partial memory": SUCCESSOR,
     "loose label": SUCCESSOR._replace(label="Label: after: Brook"),
     "wrong anchor": SUCCESSOR._replace(label="next: Avalon"),
@@ -122,6 +122,26 @@ def test_it_decides_in_two_calls_and_says_what_failed(run):
     assert found == {name: case[:2] for name, case in CASES.items()}
     assert {calls(sample) for sample in samples} == {2}
     assert all(("agent_failed" in flags(s)) == bool(CASES[s.id].failed) for s in samples)
+
+
+def test_prose_is_read_by_the_model_and_checked_against_its_text(run):
+    true = "Bea Brook led Avalon from 1961 until 1969."
+    denial = "Bea Brook, who succeeded Abe Alder, was not premier from 1984 to 1991"
+
+    def outcome_of(evidence, *claims):
+        def respond(request):
+            if request.tool:
+                return extraction(*claims)
+            return "Bea Brook (unknown)" if is_recall(request) else "when: Bea Brook"
+
+        (sample,) = run(
+            mtrace_fast(), Script(respond).model(), [item(WHEN, YEARS, evidence)]
+        ).samples
+        return outcome(sample), calls(sample), sample.store_as(CallTrace).failed_agents
+
+    term = [claim(true, "Bea Brook", *told) for told in (("began", "1961"), ("ended", "1969"))]
+    assert outcome_of(f"{true}\n{denial}", term, []) == ("accuracy", 3, [])
+    assert outcome_of("In the eighties.", term) == ("idk", 4, ["evidence reader"])
 
 
 def test_memory_always_wins_when_weighing_is_off(run):

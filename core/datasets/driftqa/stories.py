@@ -20,6 +20,7 @@ MARGIN = timedelta(45)
 """How far the date asked about stays from a hand-over, which sources may date differently."""
 LONGEST_VACANCY = 0.25
 LEAST_SHIFT_MONTHS = 6
+SHORTEST_MOVED_TERM = 0.5
 FIRST_YEAR = 1000
 
 
@@ -67,7 +68,8 @@ def handovers(office: Office) -> list[int]:
         if not before.period.end or before.start < FIRST_YEAR or _are_alike(before, term):
             continue
         gap = before.period.end.years_until(term.period.start)
-        if 0 <= gap <= LONGEST_VACANCY and _is_alone(office, before) and _is_alone(office, term):
+        is_next = 0 <= gap <= LONGEST_VACANCY and before.period.start.years_until(term.period.start)
+        if is_next and _is_alone(office, before) and _is_alone(office, term):
             places.append(place)
     return places
 
@@ -112,7 +114,8 @@ def _moved(story: Story, place: int, rng: SeededRandom) -> Story | None:
     if min(start.precision, ended.precision) == Precision.YEAR:
         months -= months % 12
     began = story.previous.period.start
-    if abs(months) < LEAST_SHIFT_MONTHS or began.years_until(ended) + months / 12 < 0.5:
+    length = min(began.years_until(own) for own in (start, ended)) + months / 12
+    if abs(months) < LEAST_SHIFT_MONTHS or length < SHORTEST_MOVED_TERM:
         return None
     previous = Claim(story.previous.holder, Interval(began, ended.months_later(months)))
     return replace(story, previous=previous, holder=_shifted(story.holder, months))

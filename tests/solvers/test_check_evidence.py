@@ -1,0 +1,277 @@
+import asyncio
+import runpy
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import timeanchor
+from support.helpers import ROOT
+from support.passages import claim, extraction, recollection, scripted
+from support.scripted import Cut
+from support.server import error
+from timeanchor import EvidenceReport, InputError, check_evidence, check_evidence_async
+
+WHO = "Who is the premier of Avalon?"
+TERMS = [
+    ("Al Ash", "1990-11-28", "1997-05-02"),
+    ("Bea Brook", "1997-05-02", "2007-06-27"),
+    ("Cy Cedar", "2007-06-27", None),
+]
+MEMORY = recollection(TERMS)
+
+
+def told(text, written, *events):
+    """A passage, and what a sound reader finds in it: "Bea Brook/began/in 1997"."""
+    return (text, written), [claim(text, *event.split("/")) for event in events]
+
+
+def check(
+    *passages, as_of="2005-01-01", memory=MEMORY, question=WHO, asks="who", when=None, **more
+):
+    reading = extraction(*(claims for _, claims in passages), asks=asks, date=when)
+    script = scripted(memory, reading, "ANSWER: From the model")
+    given = [passage for passage, _ in passages]
+    return check_evidence(question, given, script.model(), as_of, **more), script
+
+
+SITTING = told("Bea Brook is the premier.", "2001-03-01", "Bea Brook/held/now")
+UNDATED = told("Premier Brook spoke.", None, "Brook/held/now")
+EARLY = told("Cy Cedar took over in May 2003.", "2004", "Cy Cedar/began/May 2003")
+NEWER = told("Di Dale took over yesterday.", "2031-02-01", "Di Dale/began/yesterday")
+CASES = {
+    "old but valid": ([SITTING], "2005", "Bea Brook", ["supported"], []),
+    "stale": ([SITTING], "2007-08-01", "Cy Cedar", ["stale"], ["stale"]),
+    "a day before": ([SITTING], "2007-06-26", "Bea Brook", ["supported"], []),
+    "undated": ([UNDATED], "2005", "Bea Brook", ["supported"], []),
+    "undated and stale": ([UNDATED], "2010", "Cy Cedar", ["stale"], ["stale"]),
+    "false": (
+        [EARLY, SITTING],
+        "2005",
+        "Bea Brook",
+        ["contradicted", "supported"],
+        ["time_span_mismatch"],
+    ),
+    "false when written": (
+        [told("Bea Brook is the premier.", "2009", "Bea Brook/held/now")],
+        *("2010", "Cy Cedar", ["contradicted"], ["time_span_mismatch"]),
+    ),
+    "a stranger": (
+        [told("Ed Elm led from 1997 to 2007.", None, "Ed Elm/began/1997", "Ed Elm/ended/2007")],
+        *("2005", "Bea Brook", ["contradicted"], ["holder_mismatch"] * 2),
+    ),
+    "an undated stranger": (
+        [told("Ed Elm is premier.", None, "Ed Elm/held/now")],
+        *("2020", "Cy Cedar", ["contradicted"], ["holder_mismatch"]),
+    ),
+    "history": (
+        [told("Brook led from 1997 to 2007.", "2009", "Bea Brook/began/1997", "Brook/ended/2007")],
+        *("2010", "Cy Cedar", ["supported"], []),
+    ),
+    "newer": ([NEWER], "2032", "Di Dale", ["newer"], ["superseded"]),
+    "newer, asked before": ([NEWER], "2031-01-30", "Cy Cedar", ["newer"], ["superseded"]),
+    "overtaken by a passage": (
+        [NEWER, told("Cy Cedar is the premier.", "2020", "Cy Cedar/held/now")],
+        *("2032", "Di Dale", ["newer", "stale"], ["superseded", "stale"]),
+    ),
+    "a return": (
+        [
+            told("Bea Brook is back since 2030.", None, "Bea Brook/began/since 2030"),
+            told("Bea Brook is the premier.", "2031", "Bea Brook/held/now"),
+        ],
+        *("2032", "Bea Brook", ["newer"] * 2, ["superseded"] * 2),
+    ),
+    "relative": (
+        [told("Brook came in three years ago.", "2001-01-05", "Brook/began/three years ago")],
+        *("2005", "Bea Brook", ["supported"], []),
+    ),
+    "beside the point": (
+        [told("It rained.", "2004"), SITTING],
+        "2005",
+        "Bea Brook",
+        ["no_claims", "supported"],
+        [],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_passage_is_judged_and_code_answers(name):
+    passages, as_of, answer, verdicts, kinds = CASES[name]
+    report, script = check(*passages, as_of=as_of)
+    assert (report.answer, report.verdicts, report.checked) == (answer, verdicts, True)
+    assert [conflict.kind for conflict in report.conflicts] == kinds
+    assert all(c.quotation in passages[c.passage][0][0] for c in report.conflicts + report.claims)
+    assert [request.round_trip for request in script.requests] == [1, 1]
+    assert EvidenceReport.model_validate_json(report.model_dump_json()) == report
+    assert check(*passages, as_of=as_of, reference=TERMS, memory=None)[0] == report
+
+
+def test_twenty_passages_take_three_calls_and_memory_sees_none(tmp_path):
+    report, script = check(*[EARLY, SITTING] * 10, question="Who followed Ash?")
+    assert (report.answer, report.basis, len(report.conflicts)) == ("From the model", "model", 10)
+    assert [request.round_trip for request in script.requests] == [1, 1, 2]
+    assert not any(word in script.sent_to("submit_terms")[0].text for word in ("Cedar", "Brook"))
+    assert SITTING[0][0] in script.requests[-1].text and EARLY[0][0] not in script.requests[-1].text
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_passage_dates_a_hand_over_that_memory_knows_to_the_year():
+    memory = recollection([("Al Ash", "1990", "1997"), ("Bea Brook", "1997-01-01", "2007")])
+    for event in ("Bea Brook/began/2 May 1997", "Al Ash/ended/2 May 1997"):
+        passage = told("Bea Brook replaced Al Ash on 2 May 1997.", "2010", event)
+        days = ("1997-04-20", "1997-05-20", "1997")
+        answers = [check(passage, as_of=day, memory=memory)[0].answer for day in days]
+        assert answers == ["Al Ash", "Bea Brook", "From the model"]
+
+
+def test_the_questions_own_date_counts_and_an_unread_one_is_not_passed_over():
+    asked = {"question": "Who was premier in 1995?", "as_of": date(2010, 1, 1)}
+    report, _ = check(SITTING, when="in 1995", **asked)
+    assert (report.answer, report.as_of, report.conflicts) == ("Al Ash", "1995", [])
+    assert check(SITTING, when=None, **asked)[0].basis == "model"
+
+
+def test_versions_stay_apart_against_a_reference():
+    reference = [("API 1.2", 2019, "2022-03"), ("API 2.1", "2022-03", None)]
+    old = told("The current version is API 1.2.", "2021-06-01", "API 1.2/held/now")
+    report, script = check(old, as_of=None, question="Which is current?", reference=reference)
+    assert (report.answer, report.verdicts, len(script.requests)) == ("API 2.1", ["stale"], 1)
+    assert report.as_of == date.today().isoformat()
+    assert check(UNDATED, reference=TERMS, exact=True)[0].verdicts == ["contradicted"]
+
+
+@pytest.mark.parametrize(
+    ("found", "note"),
+    [
+        (claim("Cedar came to power", "Cy Cedar", "began", "May 2003"), "does not have the words"),
+        (claim("took over", "Bea Brook", "began", "May 2003"), "does not name 'Bea Brook'"),
+        (claim("took over", "Cy Cedar", "began", "2007"), "worked out from '2007'"),
+        (claim("took over", "Cy Cedar", "began", "last year"), "worked out from 'last year'"),
+        (claim("", "Cy Cedar", "began", "May 2003"), "does not have the words"),
+    ],
+)
+def test_a_claim_that_the_passage_does_not_make_is_sent_back_once_and_dropped(found, note):
+    report, script = check((EARLY[0], [found]), SITTING)
+    assert (report.verdicts, report.checked) == (["unchecked", "supported"], False)
+    repaired = script.sent_to("submit_claims")
+    assert note in report.notes[0] and len(repaired) == 2 and note in repaired[1].text
+
+
+def test_a_quotation_comes_back_as_written_and_a_date_as_far_as_it_is_borne_out():
+    text = "Well: “BÉA Brook,\nour premier, came in 1997.”"
+    (found,) = check(
+        ((text, None), [claim("Bea brook ... came", "Bea Brook", "began", "1997-08-09")])
+    )[0].claims
+    assert (found.quotation, found.date) == ("BÉA Brook,\nour premier, came", "1997")
+
+
+WHOLE = extraction(SITTING[1], EARLY[1])
+FAILURES = {
+    "no memory": (recollection([]), WHOLE, ["unverified"] * 2),
+    "memory rambles": ("Premiers come and go. " * 500, WHOLE, ["unverified"] * 2),
+    "memory of another age": (
+        recollection([("Old Oak", "1900", "1910")]),
+        WHOLE,
+        ["unverified"] * 2,
+    ),
+    "memory at odds": (
+        recollection([("Bea Brook", "1980", "1990"), ("Cy Cedar", "1982", "1988")]),
+        *(WHOLE, ["unverified"] * 2),
+    ),
+    "reader rambles": (MEMORY, "{ and so on " * 50, ["unchecked"] * 2),
+    "reader finds nothing": (MEMORY, extraction([], []), ["no_claims"] * 2),
+    "reader skips one": (MEMORY, extraction(SITTING[1]), ["supported", "unchecked"]),
+    "context full": (MEMORY, Cut("", "model_length"), ["unchecked"] * 2),
+    "blocked": (MEMORY, Cut("", "content_filter"), ["unchecked"] * 2),
+}
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_not_checked_never_looks_like_no_conflict(name):
+    memory, reading, verdicts = FAILURES[name]
+    report = check_evidence(WHO, [SITTING[0], EARLY[0]], scripted(memory, reading).model(), "2005")
+    assert (report.checked, report.verdicts, report.conflicts) == (False, verdicts, [])
+    assert report.notes
+    assert check(SITTING)[0].checked
+
+
+@pytest.mark.parametrize("passages", [[], ["", "  "]])
+def test_no_text_costs_no_call(passages):
+    report = check_evidence(WHO, passages, "none/none")
+    assert (report.checked, report.answer, len(report.verdicts)) == (False, None, len(passages))
+    assert "no text" in report.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"question": " "}, "question is"),
+        ({"passages": None}, "Give a list of texts"),
+        ({"passages": [7]}, r"passages\[0\] is 7"),
+        ({"passages": ["a", "x" * 20_001]}, r"passages\[1\] has 20,001 characters"),
+        ({"passages": iter(lambda: "a", None)}, "over 200 passages"),
+        ({"passages": [("a", "2/5/1997")]}, "not one certain date"),
+        ({"passages": [{"text": "a", "published": "1997"}]}, '"date"'),
+        ({"as_of": "soon"}, "as_of is 'soon'"),
+        ({"reference": [("Al Ash", 1999, 1990)]}, "reference holds"),
+        ({"model": None}, "cannot be used"),
+        ({"model": "openai/no-key"}, "OPENAI_API_KEY"),
+    ],
+)
+def test_bad_input_is_named(arguments, message):
+    with pytest.raises(InputError, match=message):
+        check_evidence(**{"question": WHO, "passages": ["a"], "model": "none/none"} | arguments)
+
+
+WORDS = st.sampled_from(
+    ["Brook", "Al Ash", "Di Dale", "1997", "2031", "May 2003", "now", "", "0001"]
+)
+CLAIMS = st.builds(claim, WORDS, WORDS, st.sampled_from(["began", "ended", "held"]), WORDS)
+
+
+@settings(max_examples=30)
+@given(st.lists(CLAIMS, max_size=6), st.lists(st.tuples(WORDS, WORDS, WORDS), max_size=4))
+def test_any_replies_give_a_report(claims, terms):
+    text = "Brook, Al Ash and Di Dale, in 1997, 2031, 0001 and May 2003."
+    report, _ = check(((text, "2004"), claims), memory=recollection([*terms, TERMS[0]]))
+    assert (
+        bool(report.conflicts) == (report.verdicts[0] in ("contradicted", "stale", "newer"))
+        or not report.checked
+    )
+
+
+def test_it_works_from_threads_and_inside_a_loop_and_an_outage_raises(server):
+    server.respond = scripted(MEMORY, extraction(SITTING[1])).respond
+    arguments = WHO, [{"text": SITTING[0][0], "date": date(2001, 3, 1)}], "openai/gpt-5.4", 2010
+
+    async def both():
+        return [check_evidence(*arguments), await check_evidence_async(*arguments)]
+
+    with ThreadPoolExecutor(2) as pool:
+        reports = [*asyncio.run(both()), *pool.map(lambda _: check_evidence(*arguments), "ab")]
+    reports.append(asyncio.run(check_evidence_async(*arguments)))
+    assert [(report.answer, report.verdicts) for report in reports] == [("Cy Cedar", ["stale"])] * 5
+    assert len(server.requests) == 10
+
+    def refuse(request):
+        raise error(401, "Incorrect API key")
+
+    server.respond = refuse
+    with pytest.raises(timeanchor.Outage, match="Incorrect API key"):
+        check_evidence(*arguments)
+
+
+def test_the_example_guards_its_app(server, monkeypatch, capsys):
+    memory = recollection([("George W. Bush", "2001", "2009"), ("Barack Obama", "2009", "2017")])
+    obama = [("began", "2012")], [("began", "2009"), ("ended", "2017")]
+    claims = [[claim("Obama", "Barack Obama", *event) for event in events] for events in obama]
+    bush = claim("is the President", "George W. Bush", "held", "now")
+    server.respond = scripted(memory, extraction([bush], *claims, date="1 June 2010")).respond
+    monkeypatch.setattr("sys.argv", ["", "openai/gpt-5.4"])
+    runpy.run_path(ROOT / "examples" / "guarded_retrieval.py")
+    lines = capsys.readouterr().out.splitlines()
+    assert [line.split()[0] for line in lines[:3]] == ["stale", "contradicted", "supported"]
+    assert lines[-1] == "Answer: Barack Obama (checked)"
