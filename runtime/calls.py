@@ -27,6 +27,7 @@ from timeanchor.runtime.faults import Fault, Outage, ToolRefusal
 from timeanchor.runtime.internals import (
     current_item,
     current_log,
+    in_sample,
     run_seed,
     set_output,
     settings_of,
@@ -185,7 +186,7 @@ def _cache_setting(model: Model, messages: Sequence[ChatMessage]) -> GenerateCon
 
 async def _check_lateness(model: Model, started: float) -> None:
     """A sample that ran out of time is scored, unless the time went on an outage."""
-    if current_item() is None:
+    if not in_sample():
         return
     limits, back_end = sample_limits(), back_end_of(model)
     spent = [own.limit for own in (limits.time, limits.working) if (own.remaining or 0) < 0]
