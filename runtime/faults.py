@@ -47,10 +47,11 @@ class Fault:
         # Google's client calls the status `code`.
         codes = (getattr(error, name, None) for name in ("status_code", "code"))
         status = next((code for code in codes if isinstance(code, int)), None)
-        reason = reason_in(getattr(error, "body", None)) or str(error) or type(error).__name__
+        body = getattr(error, "body", None)
+        reason = reason_in(body) or str(error) or type(error).__name__
         if status is None and error.__cause__:
             reason = f"{reason} {error.__cause__}"
-        if NO_CREDIT in str(error) and NO_CREDIT not in brief(reason):
+        if NO_CREDIT in f"{error} {body}" and NO_CREDIT not in brief(reason):
             reason = f"{NO_CREDIT}: {reason}"
         return cls(status, brief(reason))
 

@@ -2,15 +2,13 @@
 
 import hashlib
 import json
-from collections import defaultdict
 from logging import getLogger
 from pathlib import Path
 from typing import Literal
 
-import anyio
 from inspect_ai.log import transcript
 from inspect_ai.solver import TaskState
-from inspect_ai.util import span, suspend_limits
+from inspect_ai.util import concurrency, span, suspend_limits
 from pydantic import BaseModel, ValidationError
 
 from timeanchor.errors import InputError, file_path, one_of, whole_number
@@ -114,7 +112,6 @@ class ProgramSource:
         }
         """The verification cases for serial (False) and for parallel (True) rules."""
         self.supplied = None if program is None else _read_program(file_path("program", program))
-        self._locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
         self._started: dict[str, Synthesis] = {}
         self._finished: dict[str, ProgramRecord] = {}
 
@@ -141,7 +138,8 @@ class ProgramSource:
                 self.rounds,
             )
             key = self._cache_key(synthesis, sandbox.name)
-            async with self._locks[key]:
+            # Another arm's solver may be making the same program, which the cache will then hold.
+            async with concurrency(SYNTHESIS, 1, key=str(key), visible=False):
                 if key not in self._finished:
                     async with span(SYNTHESIS):
                         synthesis = self._started.setdefault(key, synthesis)

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
+import inspect_ai
 import pytest
 from click.testing import CliRunner
 from inspect_ai._cli.main import inspect as inspect_command
@@ -15,7 +17,7 @@ from support.processes import command, forking
 from support.scripted import well_behaved
 from support.server import Refusal
 from timeanchor import solvers
-from timeanchor.runtime import default_model
+from timeanchor.runtime import benchmarks, default_model
 from timeanchor.runtime.methods import all_methods
 from timeanchor.solvers import direct
 
@@ -66,6 +68,7 @@ def test_every_solver_has_both_names_and_the_plugin_loads_nothing_heavy():
     assert {name for name in all_methods() if "/" not in name} == {*solvers.__all__, "generate"}
     program = f"""
 import sys
+from importlib import import_module
 import timeanchor.cli.plugin
 from inspect_ai.util import registry_create
 for name in {solvers.__all__}:
@@ -146,3 +149,38 @@ def test_inspects_own_flag_given_twice_is_named(monkeypatch, caplog):
     monkeypatch.setattr(sys, "argv", ["inspect", "eval", *args])
     inspect_eval(*args)
     assert "--seed is given more than once. Only 2 is used." in caplog.text
+
+
+WRAPPER = """
+from inspect_ai import task
+from second_look.tasks import olympics
+from timeanchor.tasks.toolkit import benchmark
+
+@task
+@benchmark()
+def inner():
+    return olympics()
+
+@task
+def outer(size=1):
+    return inner()
+"""
+
+
+@pytest.mark.parametrize(
+    ("task", "refusal"),
+    [
+        ("second_look/olympics", "The task olympics has no parameter 'size'"),
+        ("wrapper.py@inner", "The task inner has no parameter 'size'"),
+        ("wrapper.py@outer", ""),
+    ],
+)
+def test_a_plugins_task_refuses_a_parameter_unless_it_is_wrapped(monkeypatch, task, refusal):
+    monkeypatch.syspath_prepend(ROOT / "examples" / "plugin")
+    # Inspect gives the prefix only to an installed package.
+    olympics = import_module("second_look").tasks.olympics
+    inspect_ai.task(name="second_look/olympics")(olympics.__wrapped__)
+    monkeypatch.setattr(benchmarks, "_declared", dict(benchmarks.all_benchmarks()))
+    Path("wrapper.py").write_text(WRAPPER)
+    result = inspect_eval(task, "--solver=guess", "-Tsize=2", "--limit=1")
+    assert result.exit_code == bool(refusal) and refusal in result.output

@@ -156,3 +156,20 @@ def test_a_second_limit_stands_and_says_so():
     assert "The last is used" in invoke(f"{TASK} --solver guess --limit 1 --limit 2")
     assert [len(log.samples) for log in logs_in()] == [2]
     assert "--n is given more than once" in invoke("build timeconfqa --n 2 --n 3 --out x.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("fields", "status"),
+    [
+        ({"code": 429}, 0),
+        ({"code": "insufficient_quota"}, 1),
+        ({"type": "insufficient_quota"}, 1),
+    ],
+)
+def test_a_quota_stops_the_trial_call_only_if_the_account_is_empty(server, fields, status):
+    write_items(range(1))
+    words = "You exceeded your current quota, please check your plan and billing details."
+    server.respond = lambda r: error(429, words, **fields) if r.text == PROMPT else "ANSWER: A"
+    output = invoke(f"{TASK} --solver direct --model {A}", status=status)
+    assert ("Nothing was run" if status else "The run retries those") in output
+    assert paid(server).total() == 1 - status
