@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from timeanchor.cli.report import out_option
-from timeanchor.flags import check_pairs
+from timeanchor.cli.report import out_option, report_options
 
 PAIRS = {"task_args": "-T", "solver_args": "-S", "model_args": "-M", "model_roles": "--model-role"}
 
@@ -69,6 +68,7 @@ PAIRS = {"task_args": "-T", "solver_args": "-S", "model_args": "-M", "model_role
 @click.option("--budget", help="The most to spend in all: tokens, as 2M, or dollars, as 20usd.")
 @click.option("--dry-run", is_flag=True, help="Estimate the cost, and call no model.")
 @click.option("--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster.")
+@report_options
 @out_option
 def compare(tasks: tuple[str, ...], dry_run: bool, outs: tuple[Path, ...], **given: Any) -> None:
     """Run models and solvers on the same items, and report.
@@ -80,12 +80,14 @@ def compare(tasks: tuple[str, ...], dry_run: bool, outs: tuple[Path, ...], **giv
     Give --seed more than once for replicates. Several values of another setting that shapes
     replies, such as --reasoning-effort, make an arm for each.
 
-    The same command goes on after an interruption. It exits with 0 only when all is done.
+    The same command goes on after an interruption. It exits with 0 only when all is done, and with
+    3 when a gate is missed.
     """
     # Inspect takes seconds to import, and the other commands do without it.
     from timeanchor.experiments.compare.comparison import run_comparison
     from timeanchor.experiments.compare.replacement import replace_models
     from timeanchor.experiments.compare.settings import read_comparison, read_pairs
+    from timeanchor.experiments.prices import read_prices
 
     replacements = given.pop("replace_model")
     flags = {
@@ -98,7 +100,6 @@ def compare(tasks: tuple[str, ...], dry_run: bool, outs: tuple[Path, ...], **giv
     if "models" in flags:
         flags["models"] = [name.strip() for names in flags["models"] for name in names.split(",")]
     if "prices" in flags:
-        check_pairs("--price", flags["prices"])
-        flags["prices"] = dict(price.rpartition("=")[::2] for price in flags["prices"])
+        flags["prices"] = read_prices(flags["prices"])
     comparison = replace_models(read_comparison(tasks, flags), replacements)
     click.get_current_context().exit(run_comparison(comparison, outs, dry_run))

@@ -16,6 +16,7 @@ from timeanchor.experiments.compare.estimate import show_estimate
 from timeanchor.experiments.compare.ledger import Ledger, recover
 from timeanchor.experiments.compare.loading import forget_tasks
 from timeanchor.experiments.compare.merging import merge_parts, tidy
+from timeanchor.experiments.compare.power import power_lines
 from timeanchor.experiments.compare.progress import showing_progress, showing_warnings
 from timeanchor.experiments.compare.replacement import ending_notice
 from timeanchor.experiments.compare.running import Runner, ThisProcess
@@ -24,7 +25,9 @@ from timeanchor.experiments.compare.settings import Comparison
 from timeanchor.experiments.compare.spending import dollars
 from timeanchor.experiments.compare.upgrade import carry_over, earlier_ledger
 from timeanchor.experiments.report.arms import item_sets
+from timeanchor.experiments.report.gates import MISSED
 from timeanchor.experiments.report.logs import read_runs
+from timeanchor.experiments.report.options import ReportOptions
 from timeanchor.experiments.report.sent import can_batch
 from timeanchor.runtime.benchmarks import Benchmark
 from timeanchor.runtime.faults import brief
@@ -52,8 +55,11 @@ def run_comparison(comparison: Comparison, outs: Sequence[Path], dry_run: bool) 
             click.echo(
                 f"{arm.model} is charged at --price as given: give its batch rate.", err=True
             )
+    options = _report_options(comparison, ledgers)
     if dry_run:
         show_estimate([earlier_ledger(own) or own for own in ledgers], comparison.prices)
+        for line in power_lines(ledgers, options.baseline):
+            click.echo(line)
         return 0
     if comparison.budget and comparison.budget.in_dollars:
         dollars({end["model"]: (0, 0) for arm in arms for end in arm.back_ends}, comparison.prices)
@@ -69,12 +75,23 @@ def run_comparison(comparison: Comparison, outs: Sequence[Path], dry_run: bool) 
         except KeyboardInterrupt:
             click.echo(f"Interrupted. The finished samples are saved. {GO_ON}", err=True)
             return INTERRUPTED
-        notes = _unfinished(schedule)
-        shown = [own.ledger for own in schedule.queues if not (own.error and comparison.budget)]
-        _report(
-            shown, comparison, [*cautions, *notes], benchmarks, outs or [folder / "report.html"]
+        outs = outs or [folder / "report.html"]
+        status = _report(schedule, comparison, options, cautions, benchmarks, outs)
+    return UNFINISHED if any(ledger.done < ledger.goal for ledger in ledgers) else status
+
+
+def _report_options(comparison: Comparison, ledgers: Sequence[Ledger]) -> ReportOptions:
+    """The baseline and the gates, refused now if no result could satisfy them."""
+    against = comparison.against and comparison.against.expanduser()
+    options = ReportOptions.read(comparison.baseline, comparison.require, against)
+    options.check_plan([ledger.arm for ledger in ledgers], comparison.limit)
+    old = {run.path.resolve() for items in options.old for arm in items.arms for run in arm.runs}
+    if own := next((ledger for ledger in ledgers if ledger.log.resolve() in old), None):
+        raise InputError(
+            f"--against {against} holds the log of {own.arm.label}, which would be compared with "
+            "itself. Give this run a --log-dir outside it."
         )
-    return UNFINISHED if any(ledger.done < ledger.goal for ledger in ledgers) else 0
+    return options
 
 
 def _locked(folder: Path) -> FileLock:
@@ -112,7 +129,7 @@ def _run(comparison: Comparison, ledgers: Sequence[Ledger]) -> Schedule:
             runner.run(schedule, advance)
         recover(work)
     for queue in queues:
-        merge_parts(queue.ledger, partly=comparison.budget is not None)
+        merge_parts(queue.ledger, comparison.budget is not None, comparison.prices)
     tidy(work)
     return schedule
 
@@ -146,24 +163,29 @@ def _unfinished(schedule: Schedule) -> list[str]:
 
 
 def _report(
-    ledgers: Sequence[Ledger],
+    schedule: Schedule,
     comparison: Comparison,
-    notes: list[str],
+    options: ReportOptions,
+    cautions: Sequence[str],
     asked: Sequence[Benchmark],
     outs: Sequence[Path],
-) -> None:
+) -> int:
     # Plotting takes seconds to import, which a dry run or a wrong key need not wait for.
     from timeanchor.experiments.report.output import publish
 
-    runs, common = [], _common_items(ledgers)
+    ledgers = [own.ledger for own in schedule.queues if not (own.error and comparison.budget)]
+    runs, common, lacking = [], _common_items(ledgers), _unfinished(schedule)
     for ledger in ledgers:
         # A log may hold more items than this comparison asks for, from an earlier one.
         shown = min(ledger.goal, common) if comparison.budget else ledger.goal
         ids = set(ledger.ids[:shown])
-        found, skipped = read_runs([ledger.log] if ledger.done and ids else [])
+        found, skipped = read_runs([ledger.log] if ledger.done and ids else [], comparison.prices)
         runs += [replace(run, records=[r for r in run.records if r.id in ids]) for run in found]
-        notes += map(str, skipped)
+        lacking += map(str, skipped)
+    notes = [*cautions, *lacking]
     if runs:
-        publish(item_sets(runs), notes, outs, None, asked)
-    else:
-        click.echo("\n".join(notes), err=True)
+        return publish(
+            item_sets(runs), notes, outs, None, asked, options=options, unfinished=lacking
+        )
+    click.echo("\n".join(notes), err=True)
+    return MISSED if options.verdicts([], lacking) else 0

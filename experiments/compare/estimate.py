@@ -11,7 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from timeanchor.experiments.compare.ledger import Ledger
-from timeanchor.experiments.compare.spending import Price, Usage, dollars
+from timeanchor.experiments.compare.spending import Usage, dollars
+from timeanchor.experiments.prices import Price
 from timeanchor.runtime.outputs import CHARACTERS_IN_A_TOKEN
 
 CAVEAT = (

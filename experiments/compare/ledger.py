@@ -18,6 +18,7 @@ from inspect_ai.log import RecoveryNotAvailable, read_eval_log, recover_eval_log
 from timeanchor.errors import InputError
 from timeanchor.experiments.compare.arms import Arm
 from timeanchor.experiments.compare.spending import Usage
+from timeanchor.experiments.prices import bill_of
 from timeanchor.experiments.report.logs import numbers, read_sample
 from timeanchor.experiments.report.summaries import is_finished, read_summaries
 from timeanchor.runtime.back_end import BROKEN
@@ -176,10 +177,10 @@ def _read(path: Path, *_version: int) -> Entry | None:
 
 def sample_run(summary: dict[str, Any], path: Path, is_closed: bool) -> SampleRun:
     """`is_closed` says that the sample has ended, so that it may be finished with no score."""
-    usage = {
-        model: (used["total_tokens"] - used["output_tokens"], used["output_tokens"])
-        for model, used in summary.get("model_usage", {}).items()
-    }
+    usage = {}
+    for model, used in summary.get("model_usage", {}).items():
+        output = bill_of({model: used}, {}, None).output_tokens
+        usage[model] = (used["total_tokens"] - output, output)
     scores = numbers(summary.get("scores", {}), summary)
     one_off = scores.get("synthesis_tokens")
     return SampleRun(

@@ -5,7 +5,9 @@ import hashlib
 import inspect
 import json
 import runpy
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from traceback import extract_tb
@@ -23,8 +25,10 @@ from timeanchor.runtime.benchmarks import all_benchmarks
 from timeanchor.runtime.faults import brief
 from timeanchor.runtime.internals import build_solver, registered
 from timeanchor.runtime.methods import all_methods
-from timeanchor.runtime.solver_source import source_of
+from timeanchor.runtime.solver_source import solver_files, source_of
 from timeanchor.seeding import digest
+
+_imported_by_solvers: set[str] = set()
 
 
 def load_task(name: str, args: Mapping[str, Any]) -> Task:
@@ -72,7 +76,8 @@ def load_solver(name: str, args: Mapping[str, Any]) -> Solver:
             "or give PACKAGE/SOLVER or FILE.py@SOLVER."
         )
     try:
-        return build_solver(name, dict(args))
+        with _own_modules(name):
+            return build_solver(name, dict(args))
     except InputError:
         raise
     except Exception as error:
@@ -96,6 +101,24 @@ def load_model(choice: str | Mapping[str, Any], memoize: bool = True) -> Model:
     base_url = config.pop("base_url", None)
     settings = GenerateConfig(**config)
     return guard(get_model(name, base_url=base_url, config=settings, memoize=memoize, **args))
+
+
+@contextmanager
+def _own_modules(solver: str) -> Iterator[None]:
+    """Two solvers' folders may each hold a `prompts.py`, and Python would give both the first."""
+    source = source_of(solver)
+    files = [own for own in solver_files(solver, ()) if own.suffix == ".py"] if source else []
+    near = (
+        own.relative_to(source.parent) for own in files if source and source.parent in own.parents
+    )
+    names = {own.parts[0].removesuffix(".py") for own in near}
+    for name in [name for name in _imported_by_solvers if name.partition(".")[0] in names]:
+        sys.modules.pop(name, None)
+    before = set(sys.modules)
+    yield
+    _imported_by_solvers.update(
+        n for n in sys.modules.keys() - before if n.partition(".")[0] in names
+    )
 
 
 def _written(args: Mapping[str, Any]) -> str:

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from inspect_ai import Epochs, task_with
@@ -11,9 +11,11 @@ from inspect_ai.log import EvalLog, merge_eval_log_shards, read_eval_log, write_
 from inspect_ai.model import ModelUsage
 
 from timeanchor.experiments.compare.ledger import Entry, Ledger, SampleRun
+from timeanchor.experiments.prices import Price
+from timeanchor.experiments.report.logs import PRICES
 
 
-def merge_parts(ledger: Ledger, partly: bool) -> None:
+def merge_parts(ledger: Ledger, partly: bool, prices: Mapping[str, Price]) -> None:
     """Bring the arm's log to its goal if it is finished, or with `partly` as far as it is."""
     if not (parts := ledger.parts()):
         return
@@ -21,7 +23,8 @@ def merge_parts(ledger: Ledger, partly: bool) -> None:
     items = missing[0].place if missing else ledger.goal
     if items > done and (partly or not missing):
         runs = {ledger.slot_of(run): run for run in ledger.paid() if run.finished}
-        _extend(ledger, parts, [run for slot, run in runs.items() if done <= slot.place < items])
+        new = [run for slot, run in runs.items() if done <= slot.place < items]
+        _extend(ledger, parts, new, _header(ledger, parts[-1].path, prices))
         done = items
     for part in parts:
         runs_of_part = part.samples.values()
@@ -43,8 +46,9 @@ def tidy(work: Path) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _extend(ledger: Ledger, parts: Sequence[Entry], runs: Sequence[SampleRun]) -> None:
-    header = _header(ledger, parts[-1].path)
+def _extend(
+    ledger: Ledger, parts: Sequence[Entry], runs: Sequence[SampleRun], header: EvalLog
+) -> None:
     ids = ledger.ids[: 1 + max(ledger.slot_of(run).place for run in runs)]
     by_part: dict[Path, list[SampleRun]] = defaultdict(list)
     for run in runs:
@@ -71,7 +75,7 @@ def _extend(ledger: Ledger, parts: Sequence[Entry], runs: Sequence[SampleRun]) -
         draft.replace(ledger.log)
 
 
-def _header(ledger: Ledger, newest: Path) -> EvalLog:
+def _header(ledger: Ledger, newest: Path, prices: Mapping[str, Price]) -> EvalLog:
     """The header that `inspect eval --solver` would write, so `inspect eval-retry` can use it.
 
     Every shard gets it. The arm's key shows that they are one run, but Inspect would refuse to
@@ -83,7 +87,11 @@ def _header(ledger: Ledger, newest: Path) -> EvalLog:
     spec.solver_args = spec.solver_args_passed = arm.solver_args
     spec.dataset.name, spec.dataset.location = dataset.name, dataset.location
     spec.dataset.samples, spec.dataset.shuffled = len(dataset), dataset.shuffled
-    spec.shards = None
+    before = read_eval_log(ledger.log, header_only=True).eval.metadata if ledger.done else None
+    known = (before or {}).get(PRICES, {}) | {
+        name: own.model_dump() for name, own in prices.items()
+    }
+    spec.metadata = (spec.metadata or {}) | ({PRICES: known} if known else {})
     return log
 
 

@@ -16,6 +16,7 @@ from inspect_ai.model import GenerateConfig
 from inspect_ai.solver import Solver
 from inspect_ai.util import materialize_media
 
+from timeanchor.errors import InputError
 from timeanchor.experiments.compare.arms import Arm
 from timeanchor.experiments.compare.ledger import EarlierWork, Ledger, sample_run
 from timeanchor.experiments.compare.loading import load_model, load_solver
@@ -140,6 +141,8 @@ class _Arms(TaskSource):
                 await self._feed(queue)
 
         if arm.setup not in self._solvers:
+            if arm.read_source() != arm.source:
+                raise InputError(f"The files of {arm.label} have just changed. Run again.")
             # One solver serves every model, so that they share its work, such as a program.
             self._solvers[arm.setup] = load_solver(arm.solver_spec, arm.solver_args)
         feed = SampleSource.from_samples(

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from timeanchor.experiments.compare.ledger import Ledger, SampleRun, Slot
-from timeanchor.experiments.compare.spending import Budget, Price
+from timeanchor.experiments.compare.spending import Budget
+from timeanchor.experiments.prices import Price
 
 # With fewer samples measured, an arm's dearest is no safe guide to its others. It is scaled up by
 # how far other arms' dearest lie above their means, or by MARGIN until that is known.

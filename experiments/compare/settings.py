@@ -20,7 +20,8 @@ from pydantic import (
 )
 
 from timeanchor.errors import InputError, faults
-from timeanchor.experiments.compare.spending import Budget, Price
+from timeanchor.experiments.compare.spending import Budget
+from timeanchor.experiments.prices import Price
 from timeanchor.files.text import read_text
 from timeanchor.files.yaml_file import YAML_SUFFIXES, parse_yaml, read_yaml
 from timeanchor.flags import check_pairs
@@ -128,6 +129,9 @@ class Comparison(Shared):
     log_dir: Path = Path("logs")
     prices: dict[str, Price] = {}
     budget: Budget | None = None
+    baseline: str | None = None
+    require: Annotated[list[str], BeforeValidator(_listed)] = []
+    against: Path | None = None
     ray: str | None = Field(default=None, min_length=1)
 
 

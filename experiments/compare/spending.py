@@ -7,8 +7,7 @@ from typing import Self
 from pydantic import BaseModel, model_validator
 
 from timeanchor.errors import InputError
-from timeanchor.experiments.prices import Amount
-from timeanchor.experiments.prices import Price as Price
+from timeanchor.experiments.prices import Amount, Price
 
 Usage = Mapping[str, tuple[float, float]]
 """Input and output tokens, by model."""

@@ -50,7 +50,9 @@ class Arm:
     @cached_property
     def options(self) -> dict[str, Any]:
         """The run's settings as they were asked for, with every seed."""
-        seeds = {"seed": ",".join(map(str, self.seeds))} if self.seeds[1:] else {}
+        names = filter(_is_seed, self.run.settings)
+        used = {name: sorted({run.settings[name] for run in self.runs}) for name in names}
+        seeds = {name: ",".join(map(str, own)) for name, own in used.items() if own[1:]}
         epochs = {"epochs": self.run.epochs} if self.run.epochs > 1 else {}
         return self.run.settings | seeds | epochs
 
@@ -189,8 +191,14 @@ def _place(run: Run, arms: list[Arm]) -> None:
 
 
 def _identity(run: Run) -> object:
-    settings = run.settings | {"seed": "seed" in run.settings}
+    # Replicates differ in their seeds, and one may have come from the cache or in a batch.
+    settings = {k: _is_seed(k) or v for k, v in run.settings.items() if k not in ("cache", "batch")}
     return run.name, run.model, run.solver, run.solver_args, run.epochs, settings
+
+
+def _is_seed(setting: str) -> bool:
+    """The run's own, or a role's."""
+    return setting.rpartition(".")[2] == "seed"
 
 
 def _rank(items: ItemSet) -> None:

@@ -20,7 +20,13 @@ from timeanchor.runtime.benchmarks import BENCHMARK, Benchmark, benchmark_of_log
 from timeanchor.runtime.default_model import NO_MODEL
 from timeanchor.runtime.registry import OUR_SCORERS
 from timeanchor.runtime.settings import DELIVERY
-from timeanchor.runtime.traces import ESTIMATED, READING, ProgramRecord, ScheduleTrace
+from timeanchor.runtime.traces import (
+    ESTIMATED,
+    READING,
+    SOLVER_DIGEST,
+    ProgramRecord,
+    ScheduleTrace,
+)
 from timeanchor.scorers.cost import MEASURES, ONE_OFF
 from timeanchor.seeding import digest
 
@@ -30,10 +36,8 @@ LIMITS = ("token_limit", "time_limit", "working_limit", "message_limit", "turn_l
 # Reports get published.
 SECRET = re.compile(r"(^|[_.])(key|token|secret|password|headers)$")
 ARM_NAME = "timeanchor_arm_name"
-SOLVER_DIGEST = "timeanchor_solver_digest"
-"""In a log's metadata: a digest of a local solver's source and prompts."""
 SOURCE = "source"
-"""What a report calls that digest, among the settings."""
+"""What a report calls the digest of a local solver, among the settings."""
 PRICES = "timeanchor_prices"
 """In a log's metadata: the prices that its comparison was given, by model."""
 

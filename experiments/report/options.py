@@ -17,7 +17,7 @@ from timeanchor.experiments.report import gates
 from timeanchor.experiments.report.arms import ItemSet, item_sets
 from timeanchor.experiments.report.document import Verdict
 from timeanchor.experiments.report.gates import DOLLARS, Requirement
-from timeanchor.experiments.report.logs import Run, read_folder
+from timeanchor.experiments.report.logs import SOURCE, Run, read_folder
 from timeanchor.experiments.report.naming import listing, named
 from timeanchor.experiments.report.pairs import baseline_pairs
 from timeanchor.runtime.benchmarks import benchmark_of
@@ -42,6 +42,10 @@ class PlannedArm(Protocol):
     def model(self) -> str: ...
     @property
     def options(self) -> dict[str, Any]: ...
+    @property
+    def epochs(self) -> int: ...
+    @property
+    def source(self) -> str: ...
     def load_task(self) -> Task: ...
 
 
@@ -77,7 +81,7 @@ class ReportOptions:
         if not (self.baseline or self.requirements or self.against):
             return
         tasks = {Path(str(n)): arm.load_task() for n, arm in enumerate(arms)}
-        sets = item_sets(map(_planned_run, tasks, tasks.values(), arms))
+        sets = planned_sets(arms)
         self.check_baseline(sets)
         for need in self.requirements:
             if not any(map(need.covers, sets)):
@@ -124,6 +128,11 @@ class ReportOptions:
                 )
 
 
+def planned_sets(arms: Sequence[PlannedArm]) -> list[ItemSet]:
+    """The arms as a report will group them. Each run's path is its place among `arms`."""
+    return item_sets(_planned_run(Path(str(n)), arm.load_task(), arm) for n, arm in enumerate(arms))
+
+
 def _planned_run(path: Path, task: Task, arm: PlannedArm) -> Run:
     """The log that this arm will leave, as far as that is known, and with no samples."""
     name = task.name.removeprefix("timeanchor/")
@@ -139,9 +148,11 @@ def _planned_run(path: Path, task: Task, arm: PlannedArm) -> Run:
         model="" if arm.model == NO_MODEL else arm.model,
         solver=arm.solver.rpartition("@")[2].removeprefix("timeanchor/"),
         solver_args=arm.solver_args,
-        settings={k: v for k, v in arm.options.items() if k not in {*DELIVERY, "max_samples"}},
+        settings={k: v for k, v in arm.options.items() if k not in {*DELIVERY, "max_samples"}}
+        | ({SOURCE: arm.source[:8]} if arm.source else {}),
         records=[],
         unsent={},
+        epochs=arm.epochs,
     )
 
 

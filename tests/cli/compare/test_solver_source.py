@@ -8,7 +8,7 @@ from inspect_ai._cli.main import inspect as inspect_command
 from inspect_ai.log import read_eval_log
 from inspect_ai.solver import solver
 
-from support.comparing import A, invoke
+from support.comparing import A, invoke, logs_in
 from timeanchor.runtime.solver_source import solver_digest
 from timeanchor.runtime.traces import SOLVER_DIGEST
 
@@ -76,6 +76,18 @@ def test_a_packages_solver_is_covered_too(monkeypatch):
     before = solver_digest("study/packaged", [])
     edit("study/helpers/deeper.py")
     assert "" != before != solver_digest("study/packaged", [])
+
+
+def test_two_solvers_each_get_the_module_that_lies_beside_them(server):
+    for letter in "AB":
+        Path(letter).mkdir()
+        Path(letter, "wording.py").write_text(f"REPLY = {letter!r}")
+        Path(letter, "my.py").write_text(
+            SOLVER.replace('"ANSWER: A"', "REPLY") + "from wording import REPLY"
+        )
+    line = f"compare timeconfqa -T n=1 --model {A} --solver A/my.py --solver B/my.py --out out.md"
+    assert invoke(line).count("mine [source=") >= 2
+    assert [log.samples[0].output.completion for log in logs_in()] == ["A", "B"]
 
 
 def test_inspects_own_commands_record_the_digest_and_never_go_on_with_an_edited_solver():
