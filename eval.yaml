@@ -13,6 +13,10 @@ tasks:
     task_path: tasks/unseentimeqa.py
     dataset_samples: 5400
     comment: The two hard levels of the official release by Uddin et al. (2025).
+  - name: driftqa
+    task_path: tasks/driftqa.py
+    dataset_samples: 900
+    comment: Our own, with prose passages that are true, false, stale or newer than the model. Version 1-A.
   - name: bbh_dates
     task_path: tasks/bbh_dates.py
     dataset_samples: 250

@@ -1,23 +1,39 @@
 """Benchmarks and methods for temporal reasoning in language models."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 from timeanchor.errors import InputError
 
-# Each name's module. Inspect imports this package at every start, and these take seconds.
-_LAZY = {
-    "load_results": "timeanchor.experiments.report.rows",
+if TYPE_CHECKING:
+    from timeanchor.conflicts.compare import find_conflicts
+    from timeanchor.conflicts.report import EvidenceReport
+    from timeanchor.experiments.report.rows import load_results
+    from timeanchor.runtime.faults import Outage
+    from timeanchor.solvers.m_trace_fast.library import check_evidence, check_evidence_async
+
+__all__ = [
+    "EvidenceReport",
+    "InputError",
+    "Outage",
+    "check_evidence",
+    "check_evidence_async",
+    "find_conflicts",
+    "load_results",
+]
+
+# Imported when first used, since some bring in Inspect, which takes seconds.
+_MODULES = {
+    "EvidenceReport": "conflicts.report",
+    "Outage": "runtime.faults",
+    "check_evidence": "solvers.m_trace_fast.library",
+    "check_evidence_async": "solvers.m_trace_fast.library",
+    "find_conflicts": "conflicts.compare",
+    "load_results": "experiments.report.rows",
 }
 
-__all__ = ["InputError", *_LAZY]
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_LAZY[name]), name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *_LAZY})
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -30,7 +30,7 @@ from timeanchor.runtime.faults import (
     brief,
     reason_in,
 )
-from timeanchor.runtime.internals import Send, current_item, intercept
+from timeanchor.runtime.internals import Send, current_arm, current_item, intercept
 from timeanchor.runtime.outputs import mended
 
 logger = getLogger(__name__)
@@ -48,9 +48,10 @@ DEFAULT_TIMEOUT = 900
 FIRST_NOTICE = 30
 # So many rejections with no success are no accident, whether of items or of one tool.
 PATTERN = 3
+MOST_REMEMBERED = 10_000
 BROKEN = "The set-up is broken"
 
-_back_ends: RunVar[dict[tuple[str, str | None], "BackEnd"]] = RunVar("back_ends")
+_back_ends: RunVar[dict[tuple[str | None, ...], "BackEnd"]] = RunVar("back_ends")
 
 
 class Attempt(NamedTuple):
@@ -127,7 +128,9 @@ class BackEnd:
                 raise output
         elif isinstance(output, ModelOutput) and output.stop_reason != "model_length":
             output = mended(output, messages, tools, config)
-            self.answered_items.add(item)
+            # A server may call for months, and a few answers show as well that the set-up works.
+            if len(self.answered_items) < MOST_REMEMBERED:
+                self.answered_items.add(item)
             if tools:
                 self.takes_tools = True
                 self.accepted_tools.update(tool.name for tool in tools)
@@ -253,7 +256,8 @@ def back_end_of(model: Model) -> BackEnd:
     """Each run starts afresh: in a notebook, the server may have been mended since the last."""
     known = _back_ends.get({})
     _back_ends.set(known)
-    key = str(model), model.api.base_url
+    # One arm's answers must not hide that another's settings are rejected for every item.
+    key = str(model), model.api.base_url, current_arm()
     if key not in known:
         client = getattr(model.api, "client", None)
         url = urlsplit(str(model.api.base_url or getattr(client, "base_url", "")))

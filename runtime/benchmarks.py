@@ -12,12 +12,13 @@ from inspect_ai import Task
 from inspect_ai.log import EvalSample
 
 from timeanchor.datasets.builder import Builder
+from timeanchor.datasets.driftqa.dataset import passage_examples
 from timeanchor.datasets.timeconfqa.examples import conflict_examples
 from timeanchor.errors import InputError, also_relative_to
 from timeanchor.lm_eval.export import LETTERS, Export
 from timeanchor.lm_eval.item import ANSWER_KEY
 from timeanchor.problems import BaseProblem, ChoiceProblem, Example, Metadata, is_dont_know
-from timeanchor.runtime.command_line import check_command_line
+from timeanchor.runtime.command_line import STARTED_IN, check_command_line, note_solver
 from timeanchor.runtime.layouts import Breakdown, Drawing, Group, Published
 from timeanchor.runtime.registry import declared_name, load_declarations
 
@@ -26,8 +27,6 @@ P = ParamSpec("P")
 BENCHMARK = "benchmark"
 """The key of a sample's metadata that names its benchmark."""
 CEILING = "ceiling"
-# Inspect imports its plugins before it moves into a task file's folder.
-STARTED_IN = Path.cwd()
 
 
 class Reference(NamedTuple):
@@ -42,10 +41,15 @@ class Reference(NamedTuple):
 
 
 def _any_option(metadata: Metadata) -> list[str]:
-    options = (metadata.get("problem") or metadata[ANSWER_KEY])["options"]
+    options = (metadata.get("problem") or metadata[ANSWER_KEY]).get("options")
     if not options:
         raise InputError("There is nothing to guess among, as the answers are free text.")
     return [letter for letter, text in options.items() if not is_dont_know(text)]
+
+
+def _evidence_examples(metadata: Metadata, shots: int, seed: int) -> list[Example]:
+    choose = passage_examples if "passages" in metadata["problem"] else conflict_examples
+    return choose(metadata, shots, seed)
 
 
 GUESS = Reference("floor", _any_option)
@@ -62,7 +66,7 @@ class Benchmark:
     cluster: str = "state"
     clustered_by: str = ""
     references: Mapping[str, Reference] = field(default_factory=lambda: {"guess": GUESS})
-    examples: Callable[[Metadata, int, int], list[Example]] | None = conflict_examples
+    examples: Callable[[Metadata, int, int], list[Example]] | None = _evidence_examples
     tables: Sequence[Breakdown] = ()
     published: Sequence[Published] = ()
     stages: Collection[str] = ()
@@ -113,7 +117,7 @@ def benchmark(
             moved = Path(normpath(factory.__module__)).parent == Path.cwd()
             with also_relative_to(STARTED_IN if moved else None):
                 check_command_line(factory)
-                task = factory(*args, **kwargs)
+                task = note_solver(factory(*args, **kwargs))
             for sample in task.dataset:
                 sample.metadata = {**(sample.metadata or {}), BENCHMARK: name}
             return task

@@ -2,17 +2,31 @@
 
 import functools
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
+from unittest.mock import patch
+from uuid import uuid4
 
 import click
+from inspect_ai._eval.loader import solver_from_spec
 from inspect_ai._util.registry import registry_lookup
+from inspect_ai.log import Transcript
 from inspect_ai.log._samples import sample_active
+from inspect_ai.log._transcript import init_transcript
 from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelOutput
+from inspect_ai.model._generate_config import active_generate_config
+from inspect_ai.model._model import init_active_model
+from inspect_ai.solver import Solver, SolverSpec
 from inspect_ai.solver._task_state import sample_state
+from inspect_ai.util import Store
+from inspect_ai.util._store import init_subtask_store
+from rich.console import Console
 
 from timeanchor.runtime.faults import BadReply
+from timeanchor.runtime.traces import ARM_KEY
 
 Send = Callable[..., Awaitable[Any]]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -24,21 +38,55 @@ CRASHES = {"error", "abort", "aborted", "insufficient_system_resource", "network
 BLOCKS = {"sensitive", "safety", "refusal", "recitation", "prohibited_content", "blocklist"}
 BLOCKS |= {"guardrail_intervened", "content_filtered"}
 
+_lone_item: ContextVar[str | None] = ContextVar("lone_item", default=None)
+
 
 def settings_of(model: Model, config: GenerateConfig | None = None) -> GenerateConfig:
     """The run's settings, merged with the model's own and with `config`."""
     return model._resolve_config(config)
 
 
-def registered_task(name: str) -> Callable[..., object] | None:
-    """The function behind a task's name, without calling it."""
-    return cast(Callable[..., object] | None, registry_lookup("task", name))
+def registered(kind: Literal["task", "solver", "agent"], name: str) -> Callable[..., object] | None:
+    """The function behind a name, without calling it."""
+    return cast(Callable[..., object] | None, registry_lookup(kind, name))
+
+
+def build_solver(name: str, args: dict[str, Any]) -> Solver:
+    """The solver that `--solver` would make of a name, or of FILE@NAME."""
+    return solver_from_spec(SolverSpec(name, args, args))
+
+
+def run_seed() -> int | None:
+    """The running task's seed, which Inspect gives to the model under test and to no role."""
+    return active_generate_config().seed
+
+
+def current_arm() -> str | None:
+    """The arm of the sample that is running, if it is a comparison's."""
+    active = sample_active()
+    return (active.sample.metadata or {}).get(ARM_KEY) if active else None
 
 
 def current_item() -> str | None:
     """The id of the sample that is running, if one is."""
     active = sample_active()
-    return str(active.sample.id) if active else None
+    return str(active.sample.id) if active else _lone_item.get()
+
+
+def in_sample() -> bool:
+    return sample_active() is not None
+
+
+def stand_in_for_sample(model: Model, defaults: GenerateConfig) -> None:
+    """Give the current task what a sample's has, so that a method can run in any program.
+
+    Without a store and a transcript of its own, each call would add to the process's for ever.
+    """
+    init_active_model(model, defaults.merge(active_generate_config()).merge(model.config))
+    if not in_sample():
+        init_subtask_store(Store())
+        init_transcript(Transcript())
+        _lone_item.set(uuid4().hex)
 
 
 def set_output(output: ModelOutput) -> None:
@@ -56,6 +104,25 @@ def eval_command() -> click.Context | None:
     """The `inspect eval` or `eval-set` command that is running, with its flags in `params`."""
     context = click.get_current_context(silent=True)
     return context if context and {"tasks", "t", "s", "solver"} <= context.params.keys() else None
+
+
+def retried_logs() -> tuple[str, ...]:
+    """The logs that were given to `inspect eval-retry`, if that is running."""
+    context = click.get_current_context(silent=True)
+    return context.params["log_files"] if context and context.command.name == "eval-retry" else ()
+
+
+@contextmanager
+def without_summaries() -> Iterator[None]:
+    """With its display off, Inspect still lays out each task's results, in a third of a second."""
+    draw = Console.print
+
+    def unless_quiet(console: Console, *args: Any, **kwargs: Any) -> None:
+        if not console.quiet:
+            draw(console, *args, **kwargs)
+
+    with patch.object(Console, "print", unless_quiet):
+        yield
 
 
 def without_package(factory: F) -> F:

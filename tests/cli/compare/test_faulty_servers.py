@@ -136,8 +136,8 @@ def test_a_budget_binds_on_an_estimate_and_says_so(server):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        (f"{TASK} --seed 1 --seed=2", "--seed is given more than once, as 1 and 2"),
-        (f"{TASK} --reasoning-effort low --reasoning-effort high", "more than once"),
+        (f"{TASK} --epochs 1 --epochs=2", "--epochs is given more than once, as 1 and 2"),
+        (f"{TASK} --reasoning-effort low --reasoning-effort hihg", "reasoning_effort: Input"),
         (f"{TASK} -T seed=1 -T seed=2", "-T seed is given twice"),
         (f"{TASK} --solver direct:warn=true,warn=false", "warn is given twice"),
         (f"{TASK} --price a=1,2 --price a=3,4", "--price a is given twice"),
@@ -156,3 +156,20 @@ def test_a_second_limit_stands_and_says_so():
     assert "The last is used" in invoke(f"{TASK} --solver guess --limit 1 --limit 2")
     assert [len(log.samples) for log in logs_in()] == [2]
     assert "--n is given more than once" in invoke("build timeconfqa --n 2 --n 3 --out x.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("fields", "status"),
+    [
+        ({"code": 429}, 0),
+        ({"code": "insufficient_quota"}, 1),
+        ({"type": "insufficient_quota"}, 1),
+    ],
+)
+def test_a_quota_stops_the_trial_call_only_if_the_account_is_empty(server, fields, status):
+    write_items(range(1))
+    words = "You exceeded your current quota, please check your plan and billing details."
+    server.respond = lambda r: error(429, words, **fields) if r.text == PROMPT else "ANSWER: A"
+    output = invoke(f"{TASK} --solver direct --model {A}", status=status)
+    assert ("Nothing was run" if status else "The run retries those") in output
+    assert paid(server).total() == 1 - status
