@@ -10,12 +10,12 @@ from pathlib import Path
 
 from timeanchor.datasets import dyknow
 from timeanchor.datasets.timeconfqa.invention import can_go_on, is_current
+from timeanchor.facts.date_cells import read_period
 from timeanchor.facts.loader import BUNDLED_FACTS, load_facts
 from timeanchor.facts.relations import OTHER_LABELS
 from timeanchor.facts.timeline import RELATIONS, Claim, Timeline
 from timeanchor.files.text import read_text
-from timeanchor.time.dates import PRESENT, Date, Interval, Precision
-from timeanchor.time.parser import parse_date
+from timeanchor.time.dates import PRESENT, Date, Interval
 
 BUNDLED_OFFICES = Path(__file__).parent / "data" / "offices.tsv"
 OFFICE_CODES = ("P35", "P169", "P286", "P488", "P1308")
@@ -72,7 +72,9 @@ def _entries(cell: str) -> list[str]:
 
 def _is_office(timeline: Timeline) -> bool:
     kind = timeline.type
-    return can_go_on(timeline) and not kind.roster and kind.relation not in NO_OFFICE
+    # A table with a few members of a parliament can look as if they took turns.
+    is_shared = kind.roster or timeline.topic.lower().startswith("member of")
+    return can_go_on(timeline) and not is_shared and kind.relation not in NO_OFFICE
 
 
 def _office(timeline: Timeline) -> Office:
@@ -91,18 +93,14 @@ def _from_dyknow(fact: dyknow.Fact) -> Office:
     if fact.category != "countries":
         title = f"{title} of {fact.subject}"
     terms = sorted(set(_dyknow_terms(fact)), key=lambda term: (term.period, term.holder))
-    is_regnal = title.startswith(("King", "Emperor", "Queen", "Monarch"))
+    is_regnal = title.lower().startswith(("king", "emperor", "queen", "monarch"))
     latest = [] if is_regnal else [fact.current]
     return Office(title, terms, latest, known_until=datetime.date(2023, 12, 1))
 
 
 def _dyknow_terms(fact: dyknow.Fact) -> Iterator[Claim]:
     for term in fact.terms:
-        dates = {mark: parse_date(text) for mark, text in re.findall(r"\|([SE]): (\S+)", term)}
-        # Wikidata writes 1 January for a year alone as well.
-        start, end = (
-            date.at(Precision.YEAR) if date and date[1:] == (1, 1) else date
-            for date in (dates.get("S"), dates.get("E"))
-        )
-        if start and ("E" not in dates or (end and start.no_later_than(end))):
-            yield Claim(term.partition("|")[0].strip(), Interval(start, end))
+        dates = dict(re.findall(r"\|([SE]): (\S+)", term))
+        period = read_period(dates.get("S", ""), dates.get("E", ""))
+        if period and (period.start.no_later_than(period.end) if period.end else "E" not in dates):
+            yield Claim(term.partition("|")[0].strip(), period)
