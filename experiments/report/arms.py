@@ -13,6 +13,9 @@ from timeanchor.experiments.report.measures import by_item
 from timeanchor.runtime.benchmarks import Benchmark
 from timeanchor.runtime.methods import is_model_free
 
+ROUTES = {"cache", "batch"}
+"""Settings that change how a reply is fetched and billed, and not what it says."""
+
 
 @dataclass(eq=False)
 class Arm:
@@ -54,7 +57,7 @@ class Arm:
         used = {name: sorted({run.settings[name] for run in self.runs}) for name in names}
         seeds = {name: ",".join(map(str, own)) for name, own in used.items() if own[1:]}
         epochs = {"epochs": self.run.epochs} if self.run.epochs > 1 else {}
-        return self.run.settings | seeds | epochs
+        return {k: v for run in self.runs for k, v in run.settings.items()} | seeds | epochs
 
     @property
     def unsent(self) -> dict[str, str]:
@@ -192,7 +195,7 @@ def _place(run: Run, arms: list[Arm]) -> None:
 
 def _identity(run: Run) -> object:
     # Replicates differ in their seeds, and one may have come from the cache or in a batch.
-    settings = {k: _is_seed(k) or v for k, v in run.settings.items() if k not in ("cache", "batch")}
+    settings = {k: _is_seed(k) or v for k, v in run.settings.items() if k not in ROUTES}
     return run.name, run.model, run.solver, run.solver_args, run.epochs, settings
 
 

@@ -22,7 +22,7 @@ from matplotlib.ticker import (
 )
 from matplotlib.transforms import Bbox
 
-from timeanchor.experiments.report.document import Cell, printable
+from timeanchor.experiments.report.document import Cell, printable, shortened
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#555555")
@@ -76,9 +76,9 @@ def stacked(shares: Mapping[str, Mapping[str, float]], colours: Mapping[str, str
     if is_few:
         # Beside their bars, long names would leave no room for them.
         for row, label in enumerate(shares):
-            axes.text(0, row - 0.3, _short(label, 80), fontsize=9)
+            axes.text(0, row - 0.3, shortened(label, 80), fontsize=9)
     else:
-        axes.set_yticks(rows, [_short(label, 70) for label in shares], fontsize=9)
+        axes.set_yticks(rows, [shortened(label, 70) for label in shares], fontsize=9)
         axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -151,7 +151,7 @@ def curves(series: Sequence[Series], styles: Styles, across: str, up: str) -> Fi
         is_lowest = place + columns >= len(models)
         _frame(axes, series, across * is_lowest, up * (place % columns == 0))
         axes.tick_params(labelbottom=True)
-        axes.set_title(_short(models[place], 36) * (len(models) > 1), fontsize=9, loc="left")
+        axes.set_title(shortened(models[place], 36) * (len(models) > 1), fontsize=9, loc="left")
         if all(at == int(at) for own in series for at, _ in own.points):
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         if len(labels) > LONGEST_LEGEND:
@@ -195,7 +195,7 @@ def _label_points(
     taken = [Bbox.from_bounds(x - 5, y - 5, 10, 10) for x, y in centres]
     scale, placed = figure.dpi / 72, 0
     for (x, y, label, method), (left, bottom) in zip(points, centres, strict=True):
-        text = axes.text(x, y, _short(label, 44), fontsize=8)
+        text = axes.text(x, y, shortened(label, 44), fontsize=8)
         width, height = text.get_window_extent().size
         text.remove()
         for dx, dy in NEARBY:
@@ -224,16 +224,10 @@ def _label_points(
 
 def _legend(figure: Figure, keys: Mapping[str, Line2D]) -> None:
     if keys:
-        names = [textwrap.fill(_short(name, 140), 70) for name in keys]
+        names = [textwrap.fill(shortened(name, 140), 70) for name in keys]
         width, height = figure.get_size_inches()
         columns = max(1, int(12 * width / (max(map(len, names)) + 9)))
         below = (figure.subplotpars.left - 0.02, figure.subplotpars.bottom - 0.5 / height)
         figure.legend(
             keys.values(), names, loc="upper left", bbox_to_anchor=below, ncols=columns, fontsize=9
         )
-
-
-def _short(text: str, most: int) -> str:
-    """The middle goes, since arms differ most at the ends of their labels."""
-    text = printable(text)
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 :]}"

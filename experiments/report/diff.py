@@ -8,11 +8,12 @@ from urllib.parse import quote
 
 from timeanchor.errors import InputError
 from timeanchor.experiments.report.arms import Arm, ItemSet
-from timeanchor.experiments.report.document import printable
+from timeanchor.experiments.report.document import printable, shortened
 from timeanchor.experiments.report.logs import Record, read_sample
 from timeanchor.experiments.report.measures import by_item
 from timeanchor.experiments.report.naming import counterpart, listing, named
 from timeanchor.experiments.report.pairs import Pair, paired_tests
+from timeanchor.lm_eval.item import ANSWER_KEY
 
 VIEWER = "http://127.0.0.1:7575"
 """Where `inspect view` listens, unless it is given a port."""
@@ -108,7 +109,7 @@ def _item(
 ) -> Iterator[str]:
     first = sides[0][0]
     sample = read_sample(first.log, first.id, first.epoch)
-    problem = sample.metadata.get("problem")
+    problem = sample.metadata.get("problem") or sample.metadata.get(ANSWER_KEY)
     problem = problem if isinstance(problem, dict) else {}
     options = problem.get("options") or {}
 
@@ -131,5 +132,4 @@ def _item(
 
 
 def _short(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= LONGEST_TEXT else f"{line[:LONGEST_TEXT]}…"
+    return shortened(" ".join(text.split()), LONGEST_TEXT)

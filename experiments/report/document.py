@@ -16,6 +16,12 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
+def shortened(text: str, most: int) -> str:
+    """The middle goes, since labels and prompts differ most at their ends."""
+    text = printable(text)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 :]}"
+
+
 class Cell(BaseModel):
     kind: Kind
     value: float

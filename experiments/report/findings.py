@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from timeanchor.experiments.report.arms import Arm, ItemSet, varied
+from timeanchor.experiments.report.arms import ROUTES, Arm, ItemSet, varied
 from timeanchor.experiments.report.document import Cell, Finding
 from timeanchor.experiments.report.logs import SOURCE
 from timeanchor.experiments.report.measures import estimate
@@ -88,11 +88,9 @@ def _about_lead(lead: PairedTest, key: str) -> Iterator[str]:
         error = math.sqrt(sum(cell.sd**2 / seeds for cell, seeds in cells if cell and cell.sd))
         if abs(lead.found.value) < 2 * error:
             yield "The seeds vary enough that other seeds could reverse that difference."
-    if not lead.b.is_reference and (lead.a.model == lead.b.model or lead.a.method == lead.b.method):
-        is_other_method = lead.a.plain_method != lead.b.plain_method
-        keys = varied([lead.a.run.settings, lead.b.run.settings]) - {"seed", SOURCE}
-        if is_other_method and keys:
-            yield f"The two also differ in {', '.join(sorted(keys))}."
+    keys = varied([lead.a.run.settings, lead.b.run.settings]) - {"seed", SOURCE, *ROUTES}
+    if keys and lead.a.model == lead.b.model and lead.a.plain_method != lead.b.plain_method:
+        yield f"The two also differ in {', '.join(sorted(keys))}."
 
 
 def _about_arm(arm: Arm, lead: float) -> Iterator[str]:

@@ -109,8 +109,11 @@ def _figure(value: float) -> str:
 
 
 def _errors(arm: Arm) -> str:
-    errored = len(arm.records) - len(arm.scored)
-    return f"{errored:,} of its {len(arm.records):,} samples errored" if errored else ""
+    """Why its rates cannot be taken as they stand. With no answers, nothing drifts either."""
+    if errored := len(arm.records) - len(arm.scored):
+        return f"{errored:,} of its {len(arm.records):,} samples errored"
+    is_mute = all(record.scores.get("unparsed") for record in arm.scored)
+    return "none of its replies could be read" if is_mute else ""
 
 
 def earlier_arms(arm: Arm, items: ItemSet, earlier: ItemSet) -> list[Arm]:

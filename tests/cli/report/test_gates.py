@@ -48,6 +48,7 @@ def test_a_miss_names_the_arm_and_the_amount():
         ([TENTH], "other:accuracy>0", "no result on other"),
         ([known_run("cot", [1, None])], "accuracy>0.5", "1 of its 2 samples errored"),
         ([known_run("cot", [1], bill=Bill(5, unpriced=("a",)))], "dollars<1", "unknown"),
+        ([known_run("cot", [0], scores={"tad": 0, "unparsed": 1})], "tad<0.1", "none of its"),
         ([], "accuracy>0.5", "no result"),
     ],
 )

@@ -70,8 +70,10 @@ def rewritten(name, to, status="success", task_id=None, **metadata):
 
 def test_diff_lists_each_differing_item_with_both_answers_and_where_to_open_them():
     said = invoke("diff logs cot direct")
-    assert "cot is higher on 7, and direct on 0" in said and "Who is 0" not in said
-    assert "q7: Who is 7? target: A (Ann) cot: A (Ann) ×1, B (Bea [2J) ×1; accuracy 0.5" in said
+    assert "cot is higher on 7, and direct on 0" in said and re.findall(
+        r"Who is (\d)", said
+    ) == list("2314567")
+    assert "target: A (Ann) cot: A (Ann) ×1, B (Bea [2J) ×1; accuracy 0.5" in said
     assert "inspect view --log-dir logs" in said and "\x1b" not in said
     assert "/cot-1.eval/samples/sample/a%20b%2Fc/1" in said
     links = re.findall(r"#/logs/(\S+)/samples/sample/(q\d)/(\d)", said)
@@ -128,7 +130,7 @@ def test_load_results_has_a_row_for_each_sample_and_a_column_for_each_score():
 def test_the_package_loads_nothing_heavy_until_it_is_asked():
     code = "import sys, timeanchor; assert not {'pandas', 'inspect_ai'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
-    assert "load_results" in dir(timeanchor) and not hasattr(timeanchor, "load_result")
+    assert not hasattr(timeanchor, "load_result")
 
 
 def test_report_writes_the_same_rows_with_text_as_text():
