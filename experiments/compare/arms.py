@@ -25,6 +25,7 @@ from timeanchor.experiments.compare.suites import SuiteTask, check_task_args, su
 from timeanchor.experiments.report.arms import method_label, spelled
 from timeanchor.runtime.benchmarks import Benchmark, benchmark_of
 from timeanchor.runtime.default_model import NO_MODEL
+from timeanchor.runtime.internals import registered
 from timeanchor.runtime.methods import Method, all_methods, is_model_free, method_named
 from timeanchor.runtime.settings import DELIVERY
 from timeanchor.runtime.solver_source import files_named, solver_digest, source_of
@@ -97,8 +98,13 @@ class Arm:
     @property
     def solver_spec(self) -> str:
         """A short name could be taken for a folder, or for a solver in the user's file."""
-        is_ours = method_named(self.solver) and "/" not in self.solver
+        is_ours = method_named(self.solver) and "/" not in self.solver and not self.is_inspects
         return f"timeanchor/{self.solver}" if is_ours else self.solver
+
+    @property
+    def is_inspects(self) -> bool:
+        """`generate` is Inspect's, and fits any task. Ours of that name only gives its cost."""
+        return registered("solver", f"inspect_ai/{self.solver}") is not None
 
     @cached_property
     def epochs(self) -> int:
@@ -250,7 +256,7 @@ def _expand(shared: Comparison, own: ArmSettings, task: SuiteTask, is_suite: boo
 
 def _misfit(arm: Arm, samples: Dataset) -> str:
     """Why the solver cannot do these samples, or ""."""
-    if (method := arm.method) is None:
+    if (method := arm.method) is None or arm.is_inspects:
         return ""
     try:
         for sample in samples:

@@ -166,7 +166,11 @@ def _no_task(name: str) -> InputError:
 
 
 def _in_file(file: str, function: str) -> Any:
-    names = [info.name for info in list_tasks(file)] if Path(file).is_file() else []
+    names = (
+        [info.name for info in list_tasks(file, root_dir=Path.cwd())]
+        if Path(file).is_file()
+        else []
+    )
     if function not in names and (function or len(names) != 1):
         raise InputError(f"Name one task in {file}, as FILE@NAME. It has: {', '.join(names) or 0}.")
     return runpy.run_path(file)[function or names[0]]

@@ -190,3 +190,41 @@ def test_an_arm_keeps_its_unverified_program_when_it_goes_on(server, monkeypatch
     assert not {"generate", "debug"} & set(map(stage, server.requests))
     (row,) = cells(read_report()["sections"][0], "health").values()
     assert row["unverified_program"]["value"] == 4
+
+
+FOREIGN_TASK = """
+from inspect_ai import Epochs, Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ChatMessageUser, ContentImage, ContentText
+from inspect_ai.scorer import includes
+
+@task
+def pictures():
+    parts = ([ContentText(text=f"Is it {n}?"), ContentImage(image="dot.png")] for n in range(3))
+    samples = [Sample([ChatMessageUser(content=own)], target="A") for own in parts]
+    return Task(samples, scorer=includes(), epochs=Epochs(2, "max"))
+"""
+
+
+def test_anyones_task_goes_on_with_its_pictures_epochs_and_no_ids(server):
+    Path("pictures.py").write_text(FOREIGN_TASK)
+    Path("dot.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+    line = f"compare pictures.py --solver generate --model {A} --max-samples 1 --out report.json"
+
+    def fail_fourth(request):
+        if paid(server).total() > 3:
+            raise Refusal("the key was withdrawn", 401)
+        return "A"
+
+    server.respond = fail_fourth
+    assert "with 3 samples to run" in invoke(line, status=1)
+    server.reset()
+    invoke(line)
+    assert paid(server).total() == 3
+    assert "data:image/png" in str(server.requests[-1].body)
+    (log,) = logs_in()
+    assert sorted((s.id, s.epoch) for s in log.samples) == [
+        (i, e) for i in (1, 2, 3) for e in (1, 2)
+    ]
+    assert (log.eval.config.epochs_reducer, log.results.total_samples) == (["max"], 6)
+    assert log.stats.model_usage[A].total_tokens == 6 * 20

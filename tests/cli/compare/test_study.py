@@ -37,7 +37,7 @@ def run(step):
 
 def test_the_study_runs_as_it_is_written(server, monkeypatch):
     monkeypatch.setenv("INSPECT_CACHE_DIR", str(Path("replies").absolute()))
-    server.respond = lambda request: "ANSWER: " + "ABCD"[request.body["seed"]]
+    server.respond = lambda r: "No." if "You recalled" in r.text else "ABCD"[r.body["seed"]]
     size, first, diff, second, table, bundle = blocks("sh")
     (study,) = blocks("yaml")
     Path("my.py").write_text(*blocks("python"))
@@ -52,7 +52,7 @@ def test_the_study_runs_as_it_is_written(server, monkeypatch):
     (section,) = read_report()["sections"]
     assert {row["seeds"]["value"] for row in cells(section, "results").values()} == {3}
     assert any(row["accuracy"]["sd"] for row in cells(section, "results").values())
-    assert f"B: recall_first on {A}" in run(diff)
+    assert "/#/logs/my-py-recall-first-" in run(diff)
 
     before = paid(server)
     run(second)
