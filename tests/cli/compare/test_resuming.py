@@ -5,6 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+from inspect_ai._cli.main import inspect
 
 from support.comparing import (
     A,
@@ -126,6 +128,9 @@ def test_an_outage_fails_its_own_arm_and_is_never_scored(server):
     assert f"direct on {B} is unfinished, with 3 samples to run" in output
     assert "the key was withdrawn" in output
     assert list(cells(read_report()["sections"][0], "results")) == [f"direct {A}"]
+    # Inspect would finish it with the task's own solver.
+    part = str(min(Path("logs/in-progress").glob("*.eval")))
+    assert "Run that command again" in CliRunner().invoke(inspect, ["eval-retry", part]).output
     server.reset()
     invoke(line)
     assert [model for model, _ in paid(server).elements()] == ["b"] * 3
