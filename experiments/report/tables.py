@@ -39,11 +39,12 @@ BILLED = {
 
 
 def mark_best(cells: Iterable[Cell | None], key: str) -> None:
-    """Mark the best of some scores of one kind, unless they are all the same."""
-    values = [(cell, round(cell.value, 9)) for cell in cells if cell]
-    distinct = {value for _, value in values}
-    for cell, value in values if len(distinct) > 1 else ():
-        cell.best = value == (min if key in LOWER_IS_BETTER else max)(distinct)
+    """Mark the best of some scores, and any that are shown the same, unless all of them are."""
+    known = list(filter(None, cells))
+    if len({cell.main for cell in known}) > 1:
+        best = (min if key in LOWER_IS_BETTER else max)(known, key=lambda cell: cell.value)
+        for cell in known:
+            cell.best = cell.main == best.main
 
 
 def arm_table(
