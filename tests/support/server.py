@@ -235,7 +235,8 @@ class ModelServer(ThreadingHTTPServer):
         request = Request([text_of(m) for m in sent], tools[0]["name"] if tools else None)
         request.model, request.temperature = body["model"], body.get("temperature")
         self.requests.append(request)
-        request.body, reply = body, self.respond(request)
+        request.body = body
+        reply = self.respond(request)
         if isinstance(reply, Raw):
             raise reply
         return request.tool, reply
