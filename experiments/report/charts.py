@@ -134,9 +134,11 @@ def curves(series: Sequence[Series], styles: Styles, across: str, up: str) -> Fi
     variants: dict[str, list[str]] = defaultdict(list)
     for method, label in sorted(labels):
         variants[method].append(label)
-    columns = 2 if len(models) == 4 else min(len(models), 3)
+    is_crowded = len(labels) > LONGEST_LEGEND
+    columns = 1 if is_crowded else 2 if len(models) == 4 else min(len(models), 3)
+    height = max(2.7, 0.2 * len(series) / len(models))
     rows = math.ceil(len(models) / columns)
-    figure = Figure(figsize=(WIDTH * (0.7 * columns if columns > 1 else 1), 0.4 + 2.7 * rows))
+    figure = Figure(figsize=(WIDTH * (0.7 * columns if columns > 1 else 1), 0.4 + height * rows))
     grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).flatten()
     figure.subplots_adjust(hspace=0.3, wspace=0.1)
     keys = {}
@@ -154,12 +156,26 @@ def curves(series: Sequence[Series], styles: Styles, across: str, up: str) -> Fi
         axes.set_title(shortened(models[place], 36) * (len(models) > 1), fontsize=9, loc="left")
         if all(at == int(at) for own in series for at, _ in own.points):
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-        if len(labels) > LONGEST_LEGEND:
-            axes.margins(x=0.25)
-            ends = [(own.points[-1][0], own.points[-1][1].value, *own[:2]) for own in panel]
-            _label_points(axes, ends, styles)
-    _legend(figure, keys if len(labels) <= LONGEST_LEGEND else {})
+        if is_crowded:
+            _label_ends(axes, panel, styles)
+    _legend(figure, {} if is_crowded else keys)
     return figure
+
+
+def _label_ends(axes: Axes, series: Sequence[Series], styles: Styles) -> None:
+    """Names down the right side, in the order of the lines' ends."""
+    for place, own in enumerate(sorted(series, key=lambda own: own.points[-1][1].value)):
+        (at, cell), colour = own.points[-1], styles.colours[own.method]
+        axes.annotate(
+            shortened(own.label, 44),
+            (at, cell.value),
+            (1.1, (place + 0.5) / len(series)),
+            textcoords="axes fraction",
+            va="center",
+            fontsize=8,
+            color=colour,
+            arrowprops={"arrowstyle": "-", "color": colour, "lw": 0.5, "relpos": (0, 0.5)},
+        )
 
 
 def _draw(

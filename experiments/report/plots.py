@@ -52,7 +52,7 @@ class Plot(NamedTuple):
 
     @property
     def is_wide(self) -> bool:
-        return self.figure.get_figwidth() > WIDTH
+        return self.figure.get_figwidth() > 1.5 * WIDTH
 
     def image(self, kind: str) -> bytes:
         buffer = io.BytesIO()

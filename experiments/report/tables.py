@@ -99,14 +99,13 @@ def results(items: ItemSet) -> Table:
     columns: dict[str, Measure] = {
         "items": lambda records: count(len({r.id for r in records if r.scores}))
     }
-    if any(arm.seeds[1:] for arm in items.arms):
-        columns["seeds"] = lambda records: count(len({record.seed for record in records}))
     columns |= for_keys(estimate, list(keys)) | for_keys(average, ["calls", "tokens"])
     note = f"{INTERVALS} Calls and tokens are means for one question."
     if _is_priced(items):
         columns["dollars"] = lambda records: dollars_each([r for r in records if r.scores])
         note = f"{INTERVALS} Calls, tokens and dollars are means for one question."
-    if "seeds" in columns:
+    if any(arm.seeds[1:] for arm in items.arms):
+        columns["seeds"] = lambda records: count(len({record.seed for record in records}))
         note += " An item counts once, with its mean over seeds, and sd is the seeds' deviation."
     table = arm_table("results", "Results", note, items.arms, columns, judged(items))
     for arm, row in zip(items.arms, table.rows, strict=True):

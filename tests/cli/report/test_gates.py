@@ -117,7 +117,7 @@ def plan():
         "load_task": lambda: task,
     }
     return [
-        SimpleNamespace(solver=solver, options={"seed": seed}, **shared)
+        SimpleNamespace(solver=solver, options={"seed": seed}, epochs=1, source="", **shared)
         for solver in ("direct", "my.py@mine")
         for seed in (1, 2)
     ]

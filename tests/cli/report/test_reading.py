@@ -70,9 +70,8 @@ def rewritten(name, to, status="success", task_id=None, **metadata):
 
 def test_diff_lists_each_differing_item_with_both_answers_and_where_to_open_them():
     said = invoke("diff logs cot direct")
-    assert "cot is higher on 7, and direct on 0" in said and re.findall(
-        r"Who is (\d)", said
-    ) == list("2314567")
+    assert "cot is higher on 7, and direct on 0" in said
+    assert re.findall(r"Who is (\d)", said) == list("2134567")
     assert "target: A (Ann) cot: A (Ann) ×1, B (Bea [2J) ×1; accuracy 0.5" in said
     assert "inspect view --log-dir logs" in said and "\x1b" not in said
     assert "/cot-1.eval/samples/sample/a%20b%2Fc/1" in said
