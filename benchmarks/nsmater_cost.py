@@ -20,9 +20,10 @@ from tokenizers import Tokenizer  # type: ignore[import-not-found, import-untype
 from timeanchor import solvers
 from timeanchor.datasets.unseentimeqa.dataset import build_items
 from timeanchor.runtime.forms import as_tool
+from timeanchor.scheduling.logistics.faithful import ConvertedQuestion, ParsedEvents, ParsedQuestion
+from timeanchor.scheduling.logistics.lines import QuestionParts
 from timeanchor.scheduling.logistics.oracle import locate
-from timeanchor.solvers.ns_mater.solver import ConvertedQuestion, ParsedEvents, ParsedQuestion
-from timeanchor.solvers.ns_mater_fast.parsers import EventLines, QuestionParts
+from timeanchor.solvers.ns_mater.line_parser import EventLines
 from timeanchor.tasks import unseentimeqa
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

@@ -7,8 +7,8 @@ from collections import Counter
 from pathlib import Path
 
 from timeanchor.datasets.unseentimeqa.dataset import build_items
+from timeanchor.scheduling.logistics.checks import event_fault, question_fault
 from timeanchor.scheduling.logistics.parse import parse_event, parse_question
-from timeanchor.solvers.ns_mater_fast.checks import event_fault, question_fault
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 misreadings = importlib.import_module("support.misreadings")

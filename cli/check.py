@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from timeanchor.cli.build import all_builders
+from timeanchor.cli.check_rules import describe_rules
 from timeanchor.datasets.timeconfqa.dataset import count_items
 from timeanchor.errors import InputError
 from timeanchor.facts.headings import fact_layouts
@@ -16,18 +17,19 @@ from timeanchor.facts.timeline import Timeline, span
 from timeanchor.files.table import Table, open_table
 from timeanchor.files.yaml_file import YAML_SUFFIXES
 from timeanchor.names import tally
+from timeanchor.scheduling.folder import is_rule_folder
 
 MOST_COUNTED = 10_000
 SHOWN = 5
 
 
 @click.command()
-@click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
+@click.argument("path", metavar="PATH", type=click.Path(path_type=Path))
 @click.option("--all", "everything", is_flag=True, help="List every timeline and dropped row.")
 @click.option("--columns", help='Your headings for facts, as "person=Mayor,start=Sworn in".')
 @click.option("--trust-code", is_flag=True, help="Run the Python that a task YAML names.")
 def check(path: Path, everything: bool, columns: str | None, trust_code: bool) -> None:
-    """Say what was read from facts, items or a task YAML, and what was dropped.
+    """Say what was read from facts, items, a task YAML or a folder of rules, and what was dropped.
 
     The exit status is 1 if the file cannot be used, or yields no question.
     """
@@ -41,6 +43,8 @@ def _describe(path: Path, most: int | None, columns: str | None, trust_code: boo
         from timeanchor.cli.check_task import describe_task
 
         yield from describe_task(path, trust_code)
+    elif path.is_dir() and is_rule_folder(path):
+        yield from describe_rules(path)
     elif path.is_dir():
         lines = [line for builder in all_builders() for line in builder.describe_folder(path)]
         yield from lines or _fact_folder(path, most, columns)

@@ -20,6 +20,11 @@ class InputError(click.ClickException, ValueError):
     Being a click exception, it prints without a traceback under `inspect` and `timeanchor`.
     """
 
+    @classmethod
+    def listing(cls, faults: Sequence[str], most: int = 10) -> "InputError":
+        more = [f"And {len(faults) - most:,} more."] * (len(faults) > most)
+        return cls("\n".join([*faults[:most], *more]))
+
 
 def one_of(name: str, value: object, valid: Sequence[str]) -> str:
     """Return `value` if it is valid."""

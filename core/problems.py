@@ -101,6 +101,28 @@ class PlanProblem(BaseProblem):
         return "\n\n".join([*parts, f"Question: {self.question}"])
 
 
+class StoryProblem(BaseProblem):
+    """A question about a story that follows a user's own rules."""
+
+    answer_format = TEXT_FORMAT
+    is_invented = True
+
+    rules: str
+    story: str
+
+    def describe(self) -> str:
+        return f"Rules:\n{self.rules}\n\nStory:\n{self.story}\n\nQuestion: {self.question}"
+
+    def context(self) -> list[str]:
+        return self.story.splitlines()
+
+    def without_context(self) -> str:
+        return f"Rules:\n{self.rules}\n\nQuestion: {self.question}"
+
+    def as_example(self, same_rules: str) -> str:
+        return self.model_copy(update={"rules": same_rules}).describe()
+
+
 class TextProblem(BaseProblem):
     """A question in its authors' own words, with any passage that it is about."""
 

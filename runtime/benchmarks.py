@@ -20,6 +20,7 @@ from timeanchor.problems import BaseProblem, ChoiceProblem, Example, Metadata, i
 from timeanchor.runtime.command_line import check_command_line
 from timeanchor.runtime.layouts import Breakdown, Drawing, Group, Published
 from timeanchor.runtime.registry import declared_name, load_declarations
+from timeanchor.scheduling.domain import Domain
 
 P = ParamSpec("P")
 
@@ -64,6 +65,7 @@ class Benchmark:
     examples: Callable[[Metadata, int, int], list[Example]] | None = conflict_examples
     tables: Sequence[Breakdown] = ()
     published: Sequence[Published] = ()
+    domain: Callable[[Metadata], Domain] | None = None
     stages: Collection[str] = ()
     draw: Callable[[EvalSample, str], Drawing] | None = None
     trend: str = ""

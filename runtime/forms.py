@@ -3,52 +3,23 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
-from types import NoneType
-from typing import Any, ClassVar, TypeVar, get_args
+from typing import Any, TypeVar
 
 import json_repair
 from inspect_ai.tool import ToolInfo, ToolParams
 from inspect_ai.util import JSONSchema, json_schema
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import ValidationError
 
 from timeanchor.bounded import OverLimit, call_bounded
-from timeanchor.runtime.outputs import encodable
+from timeanchor.forms import Form as Form
+from timeanchor.forms import Part as Part
+from timeanchor.forms import encodable
 
 LONGEST_JSON = 40_000
 MOST_BLOCKS = 10
 REPAIR_SECONDS = 0.5
 PLACEHOLDER = re.compile(r'"<(string|integer|number|boolean)\b')
-
-
-class Part(BaseModel):
-    """A piece of a result.
-
-    For every back end to accept the schema, a field has no default and is not a tuple or a dict.
-    """
-
-    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_models_write_it(cls, data: object) -> object:
-        """Models leave out a null, as Inspect's logs do, and put a list or an object in quotes."""
-        if not isinstance(data := _unquoted(data), dict):
-            return data
-        data = dict(data)
-        for name, field in cls.model_fields.items():
-            if NoneType in get_args(field.annotation):
-                data.setdefault(name, None)
-            if name in data and field.annotation not in (str, str | None):
-                data[name] = _unquoted(data[name])
-        return data
-
-
-class Form(Part):
-    """What an agent hands in. The docstring of a subclass is its tool's description."""
-
-    tool_name: ClassVar[str]
 
 
 F = TypeVar("F", bound=Form)
@@ -91,13 +62,6 @@ def validate(form: type[F], arguments: object) -> F:
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:5])
         raise ValueError("; ".join(faults)) from None
-
-
-def _unquoted(value: object) -> object:
-    if isinstance(value, str) and (value.lstrip().startswith(("[", "{")) or value == "null"):
-        with suppress(ValueError, RecursionError):
-            return encodable(json.loads(value))
-    return value
 
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:

@@ -23,6 +23,8 @@ Arguments = Mapping[str, Any]
 
 EARLIER_WORK = "earlier_work"
 """The key of a sample's metadata under which a comparison passes on results of `SharedWork`."""
+WORK_INPUTS = "work_inputs"
+"""The key of a sample's metadata for a digest of what only `SharedWork` reads."""
 
 
 class Cost(NamedTuple):

@@ -1,20 +1,17 @@
 """Mending a model's output, so that nothing later has to know which back end wrote it."""
 
 import json
-import re
 from collections.abc import Sequence
-from typing import Any
 
 from inspect_ai.model import ChatMessage, ContentReasoning, GenerateConfig, ModelOutput, ModelUsage
 from inspect_ai.tool import ToolInfo
 
+from timeanchor.forms import SURROGATE, encodable
 from timeanchor.replies.declaration import finished_part
 from timeanchor.runtime.traces import ESTIMATED
 
 # Names, dates and ids take more tokens than prose does.
 CHARACTERS_IN_A_TOKEN = 3.2
-# Half of an emoji, where a token ended inside it. It cannot be sent or stored as UTF-8.
-SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def mended(
@@ -51,15 +48,6 @@ def is_refusal(output: ModelOutput) -> bool:
     details = output.choices[0].stop_details
     refused = details is not None and details.type == "refusal"
     return marked or refused or output.stop_reason == "content_filter"
-
-
-def encodable(value: Any) -> Any:
-    """`value` with each lone surrogate in its texts replaced."""
-    if isinstance(value, dict):
-        return {encodable(key): encodable(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [encodable(inner) for inner in value]
-    return SURROGATE.sub("\N{REPLACEMENT CHARACTER}", value) if isinstance(value, str) else value
 
 
 def model_text(output: ModelOutput) -> str:

@@ -6,7 +6,7 @@ from inspect_ai.util import StoreModel
 from pydantic import BaseModel, Field
 
 from timeanchor.facts.timeline import Term
-from timeanchor.scheduling.logistics.events import Condition, Event
+from timeanchor.scheduling.logistics.events import Condition, Event, Timeline
 from timeanchor.scheduling.logistics.question import Question
 
 SYNTHESIS = "Program synthesis"
@@ -15,9 +15,6 @@ READING, READING_VERSION = "timeanchor_reading", 2
 """In a task's metadata: how replies are read, which a plugin's own version cannot say."""
 ESTIMATED = "usage_estimated"
 """Marks an output, and a `cost` score, whose tokens the back end did not report."""
-
-Timeline = list[tuple[int, str, int]]
-"""Start minute, sentence and end minute, for each event."""
 
 
 class CallTrace(StoreModel):
@@ -59,7 +56,11 @@ class ProgramRecord(BaseModel):
     verified: bool | None = None
     """None where verification was switched off."""
     accuracies: list[float]
-    """The share of the cases' events timed right, by the first draft and after each round."""
+    """The share of the cases' outputs that is right, in the first draft and after each round."""
+    cases: int | None = None
+    """How many cases it was run on. The first release did not record this."""
+    random_inputs: int | None = None
+    """How many random inputs it passed before any failed. None where it was run on none."""
 
 
 class ScheduleTrace(StoreModel):

@@ -15,10 +15,12 @@ MODULES = (
 )
 SUBSET = (
     f"The program runs on a subset of Python. Import only from: {MODULES}. "
-    "There is no heapq, enum or operator. "
+    "There is no heapq, enum or operator, no `typing.NamedTuple` and no `OrderedDict`. "
     "Do not use `yield`, `del` (use `.pop`), `sys.exit`, decorators on methods (`@property`, "
     "`@staticmethod`, `@classmethod`), or subclasses of built-in types, exceptions included. "
-    "A generator expression gives a list, so write `next(iter(...))` in place of `next(...)`."
+    "A generator expression gives a list, so write `next(iter(...))` in place of `next(...)`. "
+    "A method of a built-in type is not a value: write `key=lambda k: d[k]`, not `key=d.get`. "
+    "Set methods take one argument, so `set().union(*sets)` fails: use `|` in a loop."
 )
 
 

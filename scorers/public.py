@@ -7,8 +7,11 @@ from timeanchor.datasets.public.marking import Marks, mark
 from timeanchor.runtime.benchmarks import benchmark_of
 from timeanchor.runtime.outputs import final_reply
 from timeanchor.runtime.registry import with_short_name
+from timeanchor.runtime.traces import ProgramRecord
 from timeanchor.scorers.health import HEALTH, diagnose
 from timeanchor.scorers.metrics import sample_counts
+
+DIAGNOSIS_COUNTS = sample_counts([*HEALTH, "unverified_program"])
 
 
 @with_short_name(scorer(metrics={"*": [mean(), stderr(cluster="state")]}))
@@ -26,17 +29,25 @@ def public_outcome() -> Scorer:
     return score
 
 
-@with_short_name(scorer(metrics=[sample_counts(HEALTH)]))
+@with_short_name(scorer(metrics=[DIAGNOSIS_COUNTS]))
 def public_diagnosis() -> Scorer:
     """Flag what a reader must know before trusting the outcome."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        result = diagnose(state, _mark(state, target).lenient, stages={}, failed=None, traced=False)
-        chances = benchmark_of(state.metadata).expected_scores(state.metadata, target.target)
-        result.metadata = {"references": chances}
-        return result
+        return diagnose_with_references(state, target, _mark(state, target))
 
     return score
+
+
+def diagnose_with_references(state: TaskState, target: Target, marks: Marks) -> Score:
+    result = diagnose(state, marks.lenient, stages={}, failed=None, traced=False)
+    # Read without `store_as`, which would add an empty trace to every sample.
+    if program := state.store.get("ScheduleTrace:program"):
+        unverified = ProgramRecord.model_validate(program).verified is False
+        result.value = {**result.as_dict(), "unverified_program": int(unverified)}
+    chances = benchmark_of(state.metadata).expected_scores(state.metadata, target.target)
+    result.metadata = {"references": chances}
+    return result
 
 
 def _mark(state: TaskState, target: Target) -> Marks:

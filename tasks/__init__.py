@@ -6,6 +6,7 @@ from timeanchor.tasks.bbeh_meetings import bbeh_meetings
 from timeanchor.tasks.bbh_dates import bbh_dates
 from timeanchor.tasks.bbh_sequences import bbh_sequences
 from timeanchor.tasks.dyknow import dyknow
+from timeanchor.tasks.rule_task import rule_task
 from timeanchor.tasks.tempreason import tempreason
 from timeanchor.tasks.timeconfqa import timeconfqa
 from timeanchor.tasks.timeqa import timeqa
@@ -18,6 +19,7 @@ __all__ = [
     "bbh_dates",
     "bbh_sequences",
     "dyknow",
+    "rule_task",
     "tempreason",
     "timeconfqa",
     "timeqa",

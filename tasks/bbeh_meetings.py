@@ -2,28 +2,33 @@
 
 from inspect_ai import Task, task
 
-from timeanchor.datasets.public.bbeh import bbeh_items
-from timeanchor.datasets.public.item import other_items
-from timeanchor.runtime.benchmarks import benchmark
+from timeanchor.datasets.public.meetings import NAME, meeting_examples, meeting_items, solve_text
+from timeanchor.runtime.benchmarks import CEILING, Reference, benchmark
+from timeanchor.scheduling.meetings.domain import meetings_domain
 from timeanchor.tasks.public import FREE_TEXT, WITHOUT_MISLABELLED, gpt_4o_figure, public_task
 
-NAME = "temporal_sequence"
-# Model-labelled. Its label allows 10 minutes, but all are free for an hour on Tuesday.
-MISLABELLED = {197}
+ORACLE = Reference(CEILING, lambda metadata: [solve_text(metadata["problem"]["question"])])
+OWN = {"references": FREE_TEXT["references"] | {"oracle": ORACLE}, "selecting": ("seed", "n")}
 
 
 @task
 @benchmark(
     skill="scheduling",
-    examples=lambda *asked: other_items(bbeh_items(NAME, MISLABELLED), *asked),
+    examples=meeting_examples,
     tables=[WITHOUT_MISLABELLED],
     published=[gpt_4o_figure(NAME, 0.0)],
-    **FREE_TEXT,
+    domain=lambda metadata: meetings_domain(),
+    **FREE_TEXT | OWN,
 )
-def bbeh_meetings(seed: int = 0) -> Task:
+def bbeh_meetings(
+    seed: int = 0, source: str = "official", n: int | None = None, people: int | None = None
+) -> Task:
     """Find the longest meeting that fits several people's weeks and rules.
 
     Args:
-        seed: Decides the order.
+        seed: Decides the order, and the generated weeks.
+        source: official, or generated for fresh weeks.
+        n: How many weeks to generate.
+        people: In a generated week, from 2 to 200. By default 3 to 6, as in the official ones.
     """
-    return public_task("bbeh_meetings", bbeh_items(NAME, MISLABELLED), seed, version="1-A")
+    return public_task("bbeh_meetings", meeting_items(source, n, people, seed), seed, version="1-A")

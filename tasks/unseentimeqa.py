@@ -14,6 +14,7 @@ from timeanchor.lm_eval.export import NAMING, PLACE_OR_VEHICLE, Export, generate
 from timeanchor.problems import PlanProblem
 from timeanchor.runtime.benchmarks import Reference, benchmark
 from timeanchor.sandbox import SANDBOX
+from timeanchor.scheduling.logistics.domain import logistics_domain
 from timeanchor.scheduling.logistics.oracle import known_ids, last_vehicle, locate
 from timeanchor.scorers.drawings import draw_schedule
 from timeanchor.scorers.unseentimeqa import STAGES, unseentimeqa_diagnosis, unseentimeqa_outcome
@@ -45,6 +46,7 @@ EXPORT = Export(
     examples=plan_examples,
     tables=TABLES,
     published=PUBLISHED,
+    domain=logistics_domain,
     stages=STAGES,
     draw=draw_schedule,
     trend="depth",

@@ -1,5 +1,6 @@
 """Reading YAML settings safely: no tags, no repeated keys, and limits on size and depth."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from timeanchor.errors import InputError
+from timeanchor.files.records import read_records
 from timeanchor.files.text import read_text
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -90,14 +92,35 @@ def _tagged(loader: _Loader, suffix: str, node: yaml.Node) -> object:
 _Loader.add_multi_constructor("!", _tagged)
 
 
+class _AsTyped(_Loader):
+    """Only JSON's spellings are not text. To YAML 1.1, 18:45 is 1125, 010 is 8 and no is false."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+
+for _tag, _spelling in {
+    "null": r"null|~|",
+    "bool": r"true|false|True|False|TRUE|FALSE",
+    "int": r"-?(?:0|[1-9][0-9]*)",
+    "float": r"-?(?:0|[1-9][0-9]*)\.[0-9]+",
+    "merge": r"<<",
+}.items():
+    _AsTyped.add_implicit_resolver(
+        f"tag:yaml.org,2002:{_tag}", re.compile(rf"(?:{_spelling})\Z"), None
+    )
+
+
 def is_yaml(name: str) -> bool:
     return name.lower().endswith(YAML_SUFFIXES)
 
 
-def parse_yaml(text: str, source: str, function: Reference | None = None) -> Any:
+def parse_yaml(
+    text: str, source: str, function: Reference | None = None, as_typed: bool = False
+) -> Any:
     """The one value that `text` spells. `source` names it in an `InputError`."""
+    loader = partial(_AsTyped if as_typed else _Loader, function=function)
     try:
-        return yaml.load(text, partial(_Loader, function=function))  # type: ignore[arg-type]
+        return yaml.load(text, loader)  # type: ignore[arg-type]
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = f", line {mark.line + 1}" if mark and "\n" in text else ""
@@ -111,8 +134,23 @@ def parse_yaml(text: str, source: str, function: Reference | None = None) -> Any
         raise InputError(f"{source} is not valid YAML: {error}.") from None
 
 
-def read_yaml(path: Path, function: Reference | None = None) -> dict[str, Any]:
-    found = parse_yaml(read_text(path, LARGEST_YAML), str(path), function)
+def read_yaml(
+    path: Path, function: Reference | None = None, as_typed: bool = False
+) -> dict[str, Any]:
+    found = parse_yaml(read_text(path, LARGEST_YAML), str(path), function, as_typed)
     if not isinstance(found, dict) or not all(isinstance(key, str) for key in found):
         raise InputError(f"{path} holds no settings. Write them as lines of `name: value`.")
+    return found
+
+
+def read_entries(path: Path, noun: str) -> list[object]:
+    """The list that a YAML, JSON or JSON Lines file holds, with every value as it was typed."""
+    if is_yaml(path.name):
+        found = parse_yaml(read_text(path, LARGEST_YAML), str(path), as_typed=True)
+    else:
+        found = read_records(path)
+    if isinstance(found, dict) and list(found) == [noun]:
+        found = found[noun]
+    if not isinstance(found, list) or not found:
+        raise InputError(f"{path} holds no list of {noun}. In YAML, start each with `- `.")
     return found

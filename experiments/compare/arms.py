@@ -22,7 +22,7 @@ from timeanchor.experiments.compare.suites import SuiteTask, check_task_args, su
 from timeanchor.experiments.report.arms import method_label
 from timeanchor.runtime.benchmarks import Benchmark, benchmark_of
 from timeanchor.runtime.default_model import NO_MODEL
-from timeanchor.runtime.methods import Method, all_methods, is_model_free, method_named
+from timeanchor.runtime.methods import WORK_INPUTS, Method, all_methods, is_model_free, method_named
 from timeanchor.runtime.settings import DELIVERY
 from timeanchor.runtime.traces import READING
 from timeanchor.seeding import digest
@@ -118,6 +118,8 @@ class Arm:
             text = given if isinstance(given, str) else [message.text for message in given]
             own = (sample.metadata or {}).get("digest")
             found.update(digest(sample.id, own or [text, sample.target, sample.choices]).encode())
+            if self.method and self.method.shared_work:
+                found.update((sample.metadata or {}).get(WORK_INPUTS, "").encode())
         source = None if self.method else self.solver.partition("@")[0]
         for value in (source, *self.solver_args.values()):
             for file in _files(value):

@@ -1,77 +1,69 @@
-"""The scheduler that a model writes: reading it from a reply, and running it in the sandbox."""
+"""The function that a model writes: reading it from a reply, and running it in the sandbox."""
 
 import json
 import re
 import textwrap
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessageAssistant, execute_tools
 from inspect_ai.tool import ToolCall, ToolDef, ToolError
-from pydantic import TypeAdapter
 
+from timeanchor.forms import encodable
 from timeanchor.replies.declaration import without_reasoning
-from timeanchor.runtime.markdown import table
-from timeanchor.runtime.traces import Timeline
+from timeanchor.runtime.markdown import plain, table
 from timeanchor.sandbox import SandboxOutage, run_python
-from timeanchor.scheduling.logistics.cases import Case
-from timeanchor.scheduling.logistics.events import Condition, Event
+from timeanchor.scheduling.domain import FUNCTION, Case, Domain, Inputs, View
 
-FUNCTION = "schedule_events"
 CODE_BLOCK = re.compile(
     r"^[ \t]*(```|''')[ \t]*(?:python3?|py)?[ \t]*\n(.*?)^[ \t]*\1", re.S | re.M | re.I
 )
-TIMELINE = TypeAdapter(Timeline)
 DRIVER = """
 
 import json as _json
-_result = {function}({arguments})
+_calls = [
+{calls}
+]
+def _plain(_value):
+    if isinstance(_value, dict):
+        return {{str(_key): _plain(_part) for _key, _part in _value.items()}}
+    if _value is None or isinstance(_value, (str, int, float)):
+        return _value
+    try:
+        _parts = iter(_value)
+    except TypeError:
+        return repr(_value)
+    return [_plain(_part) for _part in _parts]
+_results = [_plain({function}(*_call)) for _call in _calls]
 print()
-print(_json.dumps([list(_entry) for _entry in _result]))
+print(_json.dumps(_results))
 """
+FRAME = re.compile(r'^  File "<[^"]*>", line (\d+).*\n(?:    .*\n)*', re.M)
+LONGEST_VIEW = 2000
 
 
-class SchedulerInputs(NamedTuple):
-    """The arguments of `schedule_events`."""
+class Result(NamedTuple):
+    """What one call returned or, if it gave nothing that can be used, why."""
 
-    states: Sequence[str]
-    events: Sequence[Event]
-    sentences: Sequence[str]
-    condition: Condition | None
-
-    @classmethod
-    def of(cls, case: Case) -> "SchedulerInputs":
-        return cls(case.initial_states, case.events, case.sentences, case.condition)
-
-    def arguments(self) -> dict[str, object]:
-        return {
-            "initial_states_description": list(self.states),
-            "events_format": [tuple(event) for event in self.events],
-            "events_str": list(self.sentences),
-            "condition": list(self.condition) if self.condition else None,
-        }
-
-    def __str__(self) -> str:
-        return "\n".join(f"{name} = {value!r}" for name, value in self.arguments().items())
-
-
-class SchedulerResult(NamedTuple):
-    timeline: Timeline | None
+    output: Any = None
     error: str = ""
+    crashed: bool = False
 
 
-def true_timeline(case: Case) -> Timeline:
-    return [
-        (start, text, end) for text, (start, end) in zip(case.sentences, case.timeline, strict=True)
-    ]
+def show_inputs(inputs: Inputs) -> str:
+    return "\n".join(f"{name} = {value!r}" for name, value in inputs.items())
 
 
 def show_cases(cases: Sequence[Case]) -> str:
     return "\n\n".join(
-        f"Example input:\n{SchedulerInputs.of(case)}\nExample output:\n{true_timeline(case)!r}"
+        f"Example input:\n{show_inputs(case.inputs)}\nExample output:\n{case.output!r}"
         for case in cases
     )
+
+
+def show(view: View) -> None:
+    transcript().info(table(view.header, view.rows), source=view.title)
 
 
 def extract_code(reply: str, must_hold: str = f"def {FUNCTION}") -> str | None:
@@ -87,36 +79,47 @@ def extract_code(reply: str, must_hold: str = f"def {FUNCTION}") -> str | None:
     return next((textwrap.dedent(block) for block in reversed(blocks) if must_hold in block), None)
 
 
-async def run_program(code: str, inputs: SchedulerInputs) -> SchedulerResult:
-    """The program's timeline, or what went wrong. A sandbox outage is raised instead."""
-    arguments = ", ".join(map(repr, inputs.arguments().values()))
-    execution = await run_python(code + DRIVER.format(function=FUNCTION, arguments=arguments))
+async def run_program(code: str, domain: Domain, *calls: Inputs) -> list[Result]:
+    """Make the calls in one run, in which a crash fails them all. An outage is raised instead."""
+    listed = "\n".join(f"{list(inputs.values())!r}," for inputs in calls)
+    execution = await run_python(code + DRIVER.format(function=FUNCTION, calls=listed))
     if execution.error:
-        return SchedulerResult(None, execution.error)
-    last_line = execution.stdout.rstrip().rpartition("\n")[2]
+        # The frames of our driver would send the debugger looking for lines that it cannot see.
+        own_lines = code.count("\n") + 1
+        error = FRAME.sub(lambda frame: frame[0] * (int(frame[1]) <= own_lines), execution.error)
+        return [Result(error=error, crashed=True)] * len(calls)
     try:
-        return SchedulerResult(TIMELINE.validate_python(json.loads(last_line)))
+        outputs = encodable(json.loads(execution.stdout.rstrip().rpartition("\n")[2]))
     except (ValueError, RecursionError):
-        return SchedulerResult(
-            None, f"Not a list of (start, sentence, end) tuples: {last_line[:300]}"
-        )
+        outputs = None
+    if not isinstance(outputs, list) or len(outputs) != len(calls):
+        return [Result(error="The program ended before it returned.", crashed=True)] * len(calls)
+    return [_checked(output, domain) for output in outputs]
 
 
-async def call_scheduler(code: str, inputs: SchedulerInputs) -> SchedulerResult:
+def _checked(output: object, domain: Domain) -> Result:
+    try:
+        return Result(domain.output_type.validate_python(output))
+    except ValueError:
+        return Result(error=f"Not in the form that the function must return: {output!r:.300}")
+
+
+async def call_program(code: str, domain: Domain, inputs: Inputs) -> Result:
     """Run the program, shown in the transcript as a tool call. Code makes the call, not a model."""
-    runs: list[SchedulerResult] = []
+    runs: list[Result] = []
 
-    async def run(condition: str) -> str:
-        result = await run_program(code, inputs)
-        runs.append(result)
-        if result.timeline is None:
-            raise ToolError(result.error)
-        rows = ((start, end, text) for start, text, end in result.timeline)
-        transcript().info(table(["Start", "End", "Event"], rows), source="Timeline")
-        return f"Timed {len(result.timeline)} events."
+    async def run(arguments: str) -> str:
+        runs.extend(await run_program(code, domain, inputs))
+        output, error, _ = runs[0]
+        if error:
+            raise ToolError(error)
+        view = table(domain.columns, output) if domain.columns else plain(repr(output))
+        transcript().info(view, source="Timeline")
+        return "The program returned its result."
 
-    tool = ToolDef(run, FUNCTION, "Run the scheduler.", {"condition": "The parsed condition."})
-    call = ToolCall(FUNCTION, FUNCTION, {"condition": repr(inputs.arguments()["condition"])})
+    tool = ToolDef(run, FUNCTION, "Run the scheduler.", {"arguments": "The parsed input."})
+    shown = "\n".join(line[:LONGEST_VIEW] for line in show_inputs(inputs).splitlines())
+    call = ToolCall(FUNCTION, FUNCTION, {"arguments": shown})
     result = await execute_tools([ChatMessageAssistant(content="", tool_calls=[call])], [tool])
     if not runs:
         # Inspect turns some exceptions into tool errors. An outage must not be scored.
@@ -124,15 +127,3 @@ async def call_scheduler(code: str, inputs: SchedulerInputs) -> SchedulerResult:
             f"The scheduler did not run: {getattr(result.messages[0], 'error', '')}"
         )
     return runs[0]
-
-
-def show_events(sentences: Sequence[str], events: Sequence[Event | None]) -> None:
-    """Write each sentence and its parse to the transcript."""
-    parses = (", ".join(map(str, event or ["nothing"])) for event in events)
-    rows = zip(sentences, parses, strict=True)
-    transcript().info(table(["Sentence", "Parsed as"], rows), source="Events")
-
-
-def no_result(reason: str) -> str:
-    """The reply of a sample that a failed stage has ended. It is scored as unparsed."""
-    return f"There is no result, because {reason}."

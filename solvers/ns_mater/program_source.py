@@ -1,39 +1,32 @@
-"""Where a sample's scheduler comes from: a user's file, the cache on disk, or the coder model."""
+"""Where a sample's program comes from: a user's file, the cache on disk, or the coder model."""
 
-import hashlib
-import json
 from collections import defaultdict
+from collections.abc import Hashable
 from logging import getLogger
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import anyio
 from inspect_ai.log import transcript
 from inspect_ai.solver import TaskState
 from inspect_ai.util import span, suspend_limits
-from pydantic import BaseModel, ValidationError
 
 from timeanchor.errors import InputError, file_path, one_of, whole_number
-from timeanchor.files.download import cache_dir
-from timeanchor.files.text import read_text, write_text
-from timeanchor.problems import Metadata
+from timeanchor.files.text import read_bytes, read_text
+from timeanchor.problems import BaseProblem, Metadata
+from timeanchor.runtime.benchmarks import benchmark_of
 from timeanchor.runtime.default_model import model_for
-from timeanchor.runtime.internals import settings_of
 from timeanchor.runtime.markdown import code_block, plain
 from timeanchor.runtime.methods import EARLIER_WORK, Arguments, SharedWork
 from timeanchor.runtime.prompts import Prompts
-from timeanchor.runtime.settings import DELIVERY
 from timeanchor.runtime.traces import SYNTHESIS, ProgramRecord, ScheduleTrace
 from timeanchor.sandbox import SandboxInfo, describe_sandbox
-from timeanchor.scheduling.logistics.cases import (
-    Case,
-    curated_cases,
-    demonstrations,
-    random_cases,
-    read_cases,
-)
-from timeanchor.solvers.ns_mater.program import FUNCTION
-from timeanchor.solvers.ns_mater.synthesis import CODER, Synthesis, verify
+from timeanchor.scheduling.domain import FUNCTION, Case, Domain
+from timeanchor.solvers.ns_mater import cache
+from timeanchor.solvers.ns_mater.prompts import CODING, PROMPTS
+from timeanchor.solvers.ns_mater.released_key import released_inputs
+from timeanchor.solvers.ns_mater.synthesis import CODER, Synthesis
+from timeanchor.solvers.ns_mater.verification import RANDOM_INPUTS
 
 logger = getLogger(__name__)
 
@@ -42,19 +35,18 @@ MOST_ROUNDS = 10_000
 USUAL_ROUNDS = 10
 
 
-def is_parallel(metadata: Metadata) -> bool:
-    """Whether the sample has the parallel rules, which have verification cases of their own."""
-    return bool(metadata["level"] == "hard_parallel")
+def domain_of(metadata: Metadata) -> Domain:
+    declared = benchmark_of(metadata).domain
+    assert declared, "the method's declaration refuses a benchmark that has none"
+    return declared(metadata)
 
 
-def refuse_easy_levels(metadata: Metadata) -> str | None:
-    """The reason to refuse a sample whose level needs no scheduler, or None."""
-    if metadata["level"].startswith("hard"):
-        return None
-    return (
-        f"is for the hard levels, whose times must be worked out, not for {metadata['level']}. "
-        "Use -T level=hard_serial,hard_parallel, or choose from: direct, cot, few_shot, raster."
-    )
+def _refusal(metadata: Metadata) -> str | None:
+    try:
+        domain_of(metadata)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def _coder_calls(args: Arguments) -> int:
@@ -64,13 +56,19 @@ def _coder_calls(args: Arguments) -> int:
     return 1 + min(int(most), USUAL_ROUNDS)
 
 
-SHARED_PROGRAM = SharedWork(
-    key=lambda metadata: (metadata["problem"]["rules"], is_parallel(metadata)),
-    store_key="ScheduleTrace:program",
-    role=CODER,
-    calls=_coder_calls,
-    tokens=(3000, 1500),
-)
+ON_A_DOMAIN: dict[str, Any] = {
+    "takes": BaseProblem,
+    "needs": lambda benchmark: benchmark.domain,
+    "refuses": _refusal,
+    "shared_work": SharedWork(
+        key=lambda metadata: (domain_of(metadata).name, domain_of(metadata).rules),
+        store_key="ScheduleTrace:program",
+        role=CODER,
+        calls=_coder_calls,
+        tokens=(3000, 1500),
+    ),
+}
+"""The declaration of a method that has a program written for the sample's domain."""
 
 
 def dialect_of(sandbox: SandboxInfo) -> str:
@@ -78,19 +76,10 @@ def dialect_of(sandbox: SandboxInfo) -> str:
     return f"{sandbox.subset or 'Use the standard library only.'}\n\n"
 
 
-class CachedProgram(BaseModel):
-    """A verified program, as the cache holds it on disk."""
-
-    format: Literal[1] = 1
-    coder: str
-    code: str
-    accuracies: list[float]
-
-
 class ProgramSource:
-    """Provides one program for each coder and rule set, however many samples ask for it.
+    """Provides one program for each coder and domain, however many samples ask for it.
 
-    One instance serves every model in a run, so its state is held by cache key.
+    One instance serves every model in a run, so its state is held by coder.
     """
 
     def __init__(
@@ -102,140 +91,146 @@ class ProgramSource:
         seed: int,
         program: str | None,
         variant: str = "full",
+        at_random: bool = False,
     ) -> None:
-        one_of("cases", cases, CASE_SETS)
+        self.case_set = one_of("cases", cases, CASE_SETS)
         whole_number("rounds", rounds, least=0, most=MOST_ROUNDS)
-        verifying = variant != "no_verification"
-        self.prompts, self.variant, self.seed = prompts, variant, seed
-        self.rounds = rounds if verifying else 0
-        self.cases = {
-            parallel: _cases(cases, extra_cases, parallel, seed) if verifying else []
-            for parallel in (False, True)
-        }
-        """The verification cases for serial (False) and for parallel (True) rules."""
+        self.prompts, self.variant, self.seed, self.at_random = prompts, variant, seed, at_random
+        self.verifying = variant != "no_verification"
+        self.rounds = rounds if self.verifying else 0
+        self.extra = (
+            None if extra_cases is None else file_path("extra_cases", extra_cases).resolve()
+        )
+        if self.extra:
+            # What it must hold depends on the domain, but a wrong path can be refused now.
+            read_bytes(self.extra)
         self.supplied = None if program is None else _read_program(file_path("program", program))
-        self._locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
-        self._started: dict[str, Synthesis] = {}
-        self._finished: dict[str, ProgramRecord] = {}
+        self._cases: dict[Domain, list[Case]] = {}
+        self._locks: dict[Hashable, anyio.Lock] = defaultdict(anyio.Lock)
+        self._started: dict[Hashable, Synthesis] = {}
+        self._finished: dict[Hashable, ProgramRecord] = {}
 
-    async def fetch(self, state: TaskState, rules: str) -> str | None:
-        """The scheduler for these rules, noted in the sample's trace and transcript."""
+    def cases_for(self, domain: Domain) -> list[Case]:
+        if self.verifying and domain not in self._cases:
+            cases = domain.cases
+            if self.case_set == "random":
+                if domain.simulator is None:
+                    raise InputError(f"cases=random needs a simulator: {domain.name} have none.")
+                cases = domain.simulator.full_size(self.seed, len(cases))
+            self._cases[domain] = [*cases, *(domain.read_cases(self.extra) if self.extra else ())]
+        return self._cases.get(domain, [])
+
+    async def fetch(self, state: TaskState, domain: Domain) -> str | None:
+        """The domain's program, noted in the sample's trace and transcript."""
         # A resumed run keeps its earlier program, even an unverified one, which is never cached.
         earlier = (ProgramRecord(**own) for own in state.metadata.get(EARLIER_WORK, []))
         record = next((own for own in earlier if own.coder == str(model_for(CODER))), None)
-        record = record or await self._program_for(rules, is_parallel(state.metadata))
+        record = record or await self._program_for(domain)
         state.store_as(ScheduleTrace).program = record
         transcript().info(_program_view(record), source="Program")
         return record.code
 
-    async def _program_for(self, rules: str, parallel: bool) -> ProgramRecord:
+    async def _program_for(self, domain: Domain) -> ProgramRecord:
+        cases = self.cases_for(domain)
         # The work serves all samples, so it must not count against the first one's limits.
         with suspend_limits():
             sandbox = await describe_sandbox()
-            synthesis = Synthesis(
-                self.prompts,
-                rules,
-                dialect_of(sandbox),
-                demonstrations(parallel),
-                self.cases[parallel],
-                self.rounds,
-            )
-            key = self._cache_key(synthesis, sandbox.name)
+            new = Synthesis(self.prompts, domain, dialect_of(sandbox), cases, (), self.rounds)
+            inputs = self._shaping(new, sandbox)
+            key = cache.path_for(inputs), repr(cases)
             async with self._locks[key]:
                 if key not in self._finished:
+                    if self.at_random and domain.simulator:
+                        new.random = domain.simulator.growing(self.seed, RANDOM_INPUTS)
                     async with span(SYNTHESIS):
-                        synthesis = self._started.setdefault(key, synthesis)
-                        self._finished[key] = await self._obtain(key, synthesis, sandbox.name)
-                    _warn_if_unverified(self._finished[key], parallel)
+                        synthesis = self._started.setdefault(key, new)
+                        self._finished[key] = await self._obtain(synthesis, inputs, sandbox)
+                    _warn_if_unverified(self._finished[key], domain)
         return self._finished[key]
 
-    def _cache_key(self, synthesis: Synthesis, sandbox: str) -> str:
-        """A digest of everything that shapes the program."""
-        coder = model_for(CODER)
-        settings = settings_of(coder).model_dump(exclude=DELIVERY, exclude_none=True)
-        inputs = {
-            "rules": synthesis.rules,
-            "prompts": [self.prompts.texts[name] for name in ("contract", "generate", "debug")],
+    def _shaping(self, synthesis: Synthesis, sandbox: SandboxInfo) -> dict[str, Any]:
+        """What makes a program another experiment's. Its cases do not: it is tested on them."""
+        texts = {name: self.prompts.texts[name] for name in ("contract", *CODING)}
+        return {
+            "domain": [synthesis.contract, synthesis.domain.name],
+            "rules": synthesis.domain.rules,
+            "replaced": {name: text for name, text in texts.items() if text != PROMPTS[name]},
             "variant": self.variant,
-            "cases": [case.model_dump() for case in (*synthesis.demonstrations, *synthesis.cases)],
+            "cases": self.case_set,
             "rounds": self.rounds,
             "seed": self.seed,
-            "sandbox": [sandbox, synthesis.dialect],
+            "sandbox": sandbox.name,
         }
-        parts = [str(coder), coder.api.base_url, coder.model_args, settings, inputs]
-        text = json.dumps(parts, sort_keys=True, default=repr)
-        return hashlib.sha256(text.encode()).hexdigest()[:32]
 
-    async def _obtain(self, key: str, synthesis: Synthesis, sandbox: str) -> ProgramRecord:
-        coder, path = str(model_for(CODER)), cache_dir() / "programs" / f"{key}.json"
-        if self.supplied is not None:
-            best = await verify(self.supplied, synthesis.cases)
-            synthesis.drafts = [best]
-        elif cached := _load(path):
-            fields = cached.model_dump(exclude={"format"})
-            return ProgramRecord(**fields, origin="cached", sandbox=sandbox, verified=True)
-        else:
-            best = await synthesis.finish()
-        record = ProgramRecord(
+    async def _obtain(
+        self, synthesis: Synthesis, inputs: dict[str, Any], sandbox: SandboxInfo
+    ) -> ProgramRecord:
+        def place(extra: Path | None, random: bool) -> Path:
+            # What a program learnt from further cases must not reach a run that has none.
+            return cache.path_for(inputs | {"extra": extra, "random": random})
+
+        cached, found_at = None, None
+        if self.supplied is None and self.verifying:
+            extras, randoms = dict.fromkeys([self.extra, None]), [True] * self.at_random + [False]
+            places = [place(extra, random) for extra in extras for random in randoms]
+            if released := released_inputs(synthesis.domain, inputs, self.extra, sandbox):
+                places.append(cache.path_for(released))
+            stored = ((program, path) for path in places if (program := cache.load(path)))
+            cached, found_at = next(stored, (None, None))
+        drafts, given = synthesis.drafts, self.supplied or (cached and cached.code)
+        if given and not drafts:
+            await synthesis.add(given, "from the cache" if cached else "as supplied")
+        best = drafts[0] if self.supplied else await synthesis.finish()
+
+        coder, is_reused = str(model_for(CODER)), cached and best.code == cached.code
+        accuracies = [*(cached.accuracies[:-1] if cached else []), *(d.accuracy for d in drafts)]
+        if best.passed and best.code and self.verifying and not (self.supplied or is_reused):
+            random = found_at in (place(self.extra, True), place(None, True)) or any(
+                draft.failure and draft.random_inputs is not None for draft in drafts
+            )
+            program = cache.CachedProgram(coder=coder, code=best.code, accuracies=accuracies)
+            cache.save(place(self.extra, random), program)
+        return ProgramRecord(
             code=best.code,
-            origin="made" if self.supplied is None else "supplied",
-            coder=coder if self.supplied is None else None,
-            sandbox=sandbox,
-            verified=best.passed if synthesis.cases else None,
-            accuracies=[draft.accuracy for draft in synthesis.drafts] if synthesis.cases else [],
+            origin="supplied" if self.supplied else "cached" if is_reused else "made",
+            coder=None if self.supplied else coder,
+            sandbox=sandbox.name,
+            verified=best.passed if self.verifying else None,
+            accuracies=accuracies if self.verifying else [],
+            cases=len(synthesis.cases),
+            random_inputs=best.random_inputs,
         )
-        if record.origin == "made" and record.verified and record.code:
-            _save(path, CachedProgram(coder=coder, code=record.code, accuracies=record.accuracies))
-        return record
-
-
-def _cases(kind: str, extra: str | None, parallel: bool, seed: int) -> list[Case]:
-    cases = curated_cases(parallel)
-    if kind == "random":
-        cases = random_cases(parallel, seed, len(cases))
-    return cases + ([] if extra is None else read_cases(file_path("extra_cases", extra), parallel))
 
 
 def _read_program(path: Path) -> str:
     code = read_text(path)
     if FUNCTION not in code:
-        raise InputError(
-            f"{path} does not define {FUNCTION}(initial_states_description, events_format, "
-            "events_str, condition). Give a Python file that does."
-        )
+        raise InputError(f"{path} does not define {FUNCTION}. Give a Python file that does.")
     return code
 
 
-def _load(path: Path) -> CachedProgram | None:
-    try:
-        return CachedProgram.model_validate_json(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except (OSError, ValidationError):
-        logger.warning(f"{path} cannot be read, so its program is made afresh.")
-        return None
-
-
-def _save(path: Path, program: CachedProgram) -> None:
-    try:
-        write_text(path, program.model_dump_json(indent=2))
-    except InputError as error:
-        # The program is in the log too, so the run need not fail for this.
-        logger.warning(f"The program was not cached. {error} TIMEANCHOR_CACHE_DIR sets the folder.")
-
-
-def _warn_if_unverified(program: ProgramRecord, parallel: bool) -> None:
-    rules = f"the {'parallel' if parallel else 'serial'} rules"
+def _warn_if_unverified(program: ProgramRecord, domain: Domain) -> None:
     if program.code is None:
         logger.warning(
-            f"{program.coder} wrote no program for {rules}, so those samples score unparsed. "
+            f"{program.coder} wrote no program for {domain.name}, so those samples score unparsed. "
             "Try a higher --max-tokens, or another --model-role coder=MODEL."
         )
     elif program.verified is False:
         logger.warning(
-            f"No program for {rules} passed verification. Using the best, which times "
-            f"{max(program.accuracies):.0%} of the cases' events right."
+            f"No program for {domain.name} passed verification. Using the best, which "
+            f"{_checks(program)}."
         )
+
+
+def _checks(record: ProgramRecord) -> str:
+    """What the program was run on, and how it did."""
+    if record.verified is None:
+        return "was run on no case"
+    cases = f"the {record.cases} cases" if record.cases else "its cases"
+    if record.random_inputs is None:
+        return f"passed {cases}" if record.verified else f"failed some of {cases}"
+    then = "" if record.verified else ", and failed the next"
+    return f"passed {cases} and {record.random_inputs} random inputs{then}"
 
 
 def _program_view(record: ProgramRecord) -> str:
@@ -244,5 +239,6 @@ def _program_view(record: ProgramRecord) -> str:
     by = f" by {plain(record.coder)}" if record.coder else ""
     return (
         f"**Program: {status}** ({record.origin}{by}; sandbox: {plain(record.sandbox)}). "
-        f"Events timed right, by round: {rounds}.\n\n{code_block(record.code or '# none')}"
+        f"It {_checks(record)}. Entries right, by round: {rounds}.\n\n"
+        f"{code_block(record.code or '# none')}"
     )

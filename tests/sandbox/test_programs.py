@@ -140,8 +140,14 @@ def test_the_stated_subset_is_true(no_engine):
         "class A(Exception): pass",
         "class A(dict): pass",
         "next(n for n in [1])",
+        "from typing import NamedTuple",
+        "from collections import OrderedDict",
+        "d = {1: 2}\nmax(d, key=d.get)",
+        "list(map(str.lower, 'A'))",
+        *(f"set().{name}(*[{{1}}, {{2}}])" for name in ("union", "intersection", "update")),
     ]
     allowed = f"import {MODULES}\nprint(next(iter(n for n in [{{1: 42}}.pop(1)])))"
+    allowed += "\nd = {1: 2}\nassert {max(d, key=lambda k: d[k])} | {2} == {1}.union({2})"
     worked, *failed = results_of(allowed, *refused)
     assert worked == UNHARMED
     assert [code for code, result in zip(refused, failed, strict=True) if not result.error] == []

@@ -8,10 +8,11 @@ from support.fast_scheduling import line, parts
 from support.helpers import reference_data
 from support.misreadings import wrong_events, wrong_questions
 from timeanchor.datasets.unseentimeqa.dataset import build_items
+from timeanchor.scheduling.logistics.checks import event_fault, question_fault
 from timeanchor.scheduling.logistics.events import Event
+from timeanchor.scheduling.logistics.lines import QuestionParts, read_event
 from timeanchor.scheduling.logistics.parse import parse_event, parse_question
-from timeanchor.solvers.ns_mater_fast.checks import event_fault, question_fault
-from timeanchor.solvers.ns_mater_fast.parsers import EventLines, QuestionParts, read_event
+from timeanchor.solvers.ns_mater.line_parser import EventLines, read_entry
 
 LOAD = Event("loading", "p1", "t0", "l0_1", 90)
 TRIP = Event("transport", "t0", "l0_1", "l0_2", 90)
@@ -103,7 +104,7 @@ def test_a_right_question_passes_in_other_words(wording, changes):
     ],
 )
 def test_a_small_models_ways_of_writing_a_line_are_read(reply):
-    assert [read_event(text) for text in EventLines(events=reply).events] == [LOAD]
+    assert [read_entry(text, read_event) for text in EventLines(events=reply).events] == [LOAD]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from timeanchor.datasets.unseentimeqa.generate import generate
 from timeanchor.datasets.unseentimeqa.item import PlanItem
 from timeanchor.problems import Example, Metadata, PlanProblem
-from timeanchor.scheduling.logistics.cases import RESERVED
+from timeanchor.scheduling.domain import RESERVED
 from timeanchor.scheduling.logistics.rules import QUESTION_TYPES
 from timeanchor.seeding import SeededRandom
 

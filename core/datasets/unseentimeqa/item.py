@@ -1,17 +1,20 @@
 """One UnSeenTimeQA item, and the part of it that a method may see."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from timeanchor.problems import PlanProblem
+from timeanchor.replies.ids import ID_SHAPE
 from timeanchor.scheduling.logistics.parse import PACKAGE, PLACE, VEHICLE
 from timeanchor.scheduling.logistics.rules import QUESTION_TYPES
 from timeanchor.seeding import digest
 
 GENERATED_SPLIT = 0
+CARRIER = re.compile(r"\b(?:truck|lorry|van|(?:air|aero)?plane|vehicle|package|parcel)")
 
 Text = Annotated[str, Field(min_length=1)]
 Lines = Annotated[list[Text], Field(min_length=1)]
@@ -89,12 +92,23 @@ class PlanItem(BaseModel):
             # No reply could match such an answer, so every model would silently score 0.
             if len(answer.split()) > 1 or answer not in text:
                 raise ValueError(f"the answer {answer!r} is not an id that the item mentions")
+        if not self._is_logistics():
+            raise ValueError(
+                "it is not about packages and vehicles with ids such as p0, t1 and l1_0, so no "
+                "reply could be read. For other rules, use the task rule_task (docs/rules.md)"
+            )
         if not self.plan:
             # Durations, wording and order vary within an official plan. Its initial states don't.
             self.plan = plan_id(sorted(self.initial_states_description))
             # Only files that we wrote give the plan, which is how a reader tells them apart.
             self.model_fields_set.discard("plan")
         return self
+
+    def _is_logistics(self) -> bool:
+        """Any wording passes, provided that a vehicle moves things and the scorer knows the ids."""
+        events = " ".join(self.events).lower()
+        carries = VEHICLE.search(events) and (PLACE.search(events) or CARRIER.search(events))
+        return bool(carries) and any(ID_SHAPE.fullmatch(own.lower()) for own in self.answers)
 
 
 def plan_id(parts: Iterable[object]) -> str:

@@ -9,18 +9,16 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from timeanchor.errors import InputError, faults
 from timeanchor.files.records import read_records
+from timeanchor.scheduling.domain import RESERVED
 from timeanchor.scheduling.logistics import curated
-from timeanchor.scheduling.logistics.events import Condition, Event
+from timeanchor.scheduling.logistics.events import Condition, Event, position
 from timeanchor.scheduling.logistics.moments import random_condition, unique_events
 from timeanchor.scheduling.logistics.parse import PACKAGE, PLACE, VEHICLE, parse_event
-from timeanchor.scheduling.logistics.plans import random_plan
+from timeanchor.scheduling.logistics.plans import USUAL_EVENTS, random_plan
 from timeanchor.scheduling.logistics.rules import QUESTION_TYPES
 from timeanchor.scheduling.logistics.schedule import schedule
 from timeanchor.scheduling.logistics.wording import event_sentence, state_sentences
 from timeanchor.seeding import SeededRandom
-
-# Items under test have whole numbers for seeds, so none of them is drawn from this stream.
-RESERVED = "reserved"
 
 
 class Case(BaseModel):
@@ -52,6 +50,28 @@ def random_cases(parallel: bool, seed: int, count: int) -> list[Case]:
         if number % len(QUESTION_TYPES) == 1:
             condition = random_condition(rng, events[rng.pick(unique_events(events))])
         cases.append(_case(f"random {number}", events, condition, parallel))
+    return cases
+
+
+def growing_cases(parallel: bool, seed: int, count: int) -> list[Case]:
+    """The openings of random plans, from one event to the benchmark's size, smallest first."""
+    cases = []
+    for number in range(count):
+        rng, size = (
+            SeededRandom(RESERVED, "test", seed, number),
+            1 + number * USUAL_EVENTS[1] // count,
+        )
+        events = random_plan(rng, USUAL_EVENTS[1]).events
+        # The official plans mix the vehicles' lines, which parts some batches.
+        for _ in range(rng.pick([0, 2 * len(events)])):
+            at = rng.between(0, len(events) - 2)
+            a, b = events[at : at + 2]
+            if {a.vehicle, a.subject}.isdisjoint({b.vehicle, b.subject}):
+                events[at : at + 2] = b, a
+        events, condition = events[:size], None
+        if rng.fraction() < 0.7:
+            condition = random_condition(rng, events[position(events, rng.pick(events).key)])
+        cases.append(_case(f"random input {number + 1}", events, condition, parallel))
     return cases
 
 

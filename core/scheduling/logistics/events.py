@@ -9,6 +9,8 @@ Action = Literal["loading", "unloading", "transport"]
 Change = Literal["delay", "expedite"]
 Key = tuple[Action, str, str, str]
 """What names an event: all of it but its duration."""
+Timeline = list[tuple[int, str, int]]
+"""Start minute, sentence and end minute, for each event."""
 
 
 class Event(NamedTuple):

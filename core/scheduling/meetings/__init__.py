@@ -1,0 +1,1 @@
+"""Finding the longest meeting that fits several weeks, as BBEH asks."""

@@ -1,0 +1,35 @@
+"""The scorers of a user's own rules."""
+
+from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+from inspect_ai.solver import TaskState
+
+from timeanchor.datasets.public.marking import Marks, mark_own
+from timeanchor.runtime.outputs import final_reply
+from timeanchor.runtime.registry import with_short_name
+from timeanchor.scorers.public import DIAGNOSIS_COUNTS, diagnose_with_references
+
+
+@with_short_name(scorer(metrics={"*": [mean(), stderr(cluster="state")]}))
+def rule_task_outcome() -> Scorer:
+    """Score the declared answer against the folder's."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        marks = _mark(state, target)
+        value = {"accuracy": int(marks.right), "unparsed": int(marks.answer is None)}
+        return Score(value=value, answer=marks.answer)
+
+    return score
+
+
+@with_short_name(scorer(metrics=[DIAGNOSIS_COUNTS]))
+def rule_task_diagnosis() -> Scorer:
+    """Flag what a reader must know before trusting the outcome."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        return diagnose_with_references(state, target, _mark(state, target))
+
+    return score
+
+
+def _mark(state: TaskState, target: Target) -> Marks:
+    return mark_own(final_reply(state.output), state.metadata["problem"]["question"], target.target)
