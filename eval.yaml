@@ -12,7 +12,7 @@ tasks:
   - name: unseentimeqa
     task_path: tasks/unseentimeqa.py
     dataset_samples: 5400
-    comment: The two hard levels of the official release by Uddin et al. (2025).
+    comment: The two hard levels of the official release by Uddin et al. (2025). Version 3-A.
   - name: bbh_dates
     task_path: tasks/bbh_dates.py
     dataset_samples: 250

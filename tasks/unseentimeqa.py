@@ -79,7 +79,7 @@ def unseentimeqa(
         [unseentimeqa_outcome(), unseentimeqa_diagnosis()],
         dataset="unseentimeqa",
         notes=built.notes,
-        version="2-A",
+        version="3-A",
         sandbox=SANDBOX,
     )
 

@@ -107,7 +107,7 @@ class Arm:
     def earlier_inputs(self) -> list[str]:
         """What the first release called the same inputs. A plugin's version has not changed."""
         task, files = self.load_task(), self._read_files()
-        versions = [task.version, *["1-A"] * (task.version == "2-A")]
+        versions = [task.version, *["1-A"] * (task.version in ("2-A", "3-A"))]
         names = (digest(task.name, version, files) for version in versions)
         return [name for name in names if name != self.inputs]
 

@@ -95,7 +95,8 @@ def test_a_doubtful_question_is_refused(change, said):
 def test_eval_yaml_agrees_with_the_tasks(default_items):
     about = read_yaml(ROOT / "eval.yaml")
     built = [tasks.timeconfqa(n=1), tasks.unseentimeqa(source="generated", n=1)]
-    assert {task.version for task in built} == {about["version"]}
+    assert built[0].version == about["version"]
+    assert about["tasks"][1]["comment"].endswith(f"Version {built[1].version}.")
     for entry in about["tasks"]:
         assert [t.name for t in inspect_ai.list_tasks(entry["task_path"], root_dir=ROOT)] == [
             entry["name"]
