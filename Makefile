@@ -35,6 +35,7 @@ benchmark: $(DEV)/installed
 	$(DEV)/bin/python benchmarks/harness_overhead.py
 	$(DEV)/bin/python benchmarks/lm_eval_share.py
 	bash .ci/with-docker $(DEV)/bin/python benchmarks/sandbox_speed.py
+	bash .ci/with-docker $(DEV)/bin/python benchmarks/random_testing.py
 
 demo: $(LOCAL)/installed
 	@echo "Running M-TRACE on 3 items with $(DEMO_MODEL)."

@@ -79,10 +79,12 @@ NUMBER_WORDS = re.compile(
     r"\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred)\b",
     re.I,
 )
+# Left alone, pydantic would take true for 1.
+NOT_A_FLAG = BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)
 KINDS: dict[str, tuple[Any, str]] = {
     "text": (str, "a string"),
-    "whole number": (int, "a whole number"),
-    "number": (float, "a number"),
+    "whole number": (Annotated[int, NOT_A_FLAG], "a whole number"),
+    "number": (Annotated[float, NOT_A_FLAG], "a number"),
     "true or false": (bool, "true or false"),
     "time": (
         Annotated[str, AfterValidator(lambda text: clock_text(minute_of(text)))],
@@ -200,14 +202,13 @@ class FieldsReader(Reader[BaseProblem]):
         """Why `inputs` cannot be what the text says. Where its words prove nothing, None."""
         if not self.checked:
             return None
-        said = f" {' '.join(words(self.text))} "
         numbers = {0, *(float(found.replace(",", "")) for found in NUMBER.findall(self.text))}
         in_digits = not NUMBER_WORDS.search(self.text)
         # "At 5" may be any of several times.
         times = minutes_in(self.text)
         for place, field, value in self.fields.scalars(inputs):
             if field.kind == "text":
-                absent = not all(f" {word}" in said for word in words(value))
+                absent = not all(has_word(self.text, word) for word in words(value))
             elif field.kind == "time":
                 minute = minute_of(value)
                 is_bare = minute % 60 == 0 and (minute // 60 % 12 or 12) in numbers and not times
@@ -217,6 +218,12 @@ class FieldsReader(Reader[BaseProblem]):
             if absent:
                 return f"{place} is wrong: the text does not say {value!r}"
         return None
+
+
+def has_word(text: str, word: str) -> bool:
+    """Whether a word of `text` starts with `word`. Some scripts put no space between words."""
+    lead = " " * word.isascii()
+    return lead + " ".join(words(word)) in f" {' '.join(words(text))}"
 
 
 def _view(inputs: Inputs) -> View:

@@ -1,6 +1,5 @@
 """A user's own domain: a folder of rules, fields, cases and questions, with no code in it."""
 
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
@@ -13,16 +12,20 @@ from timeanchor.files.items import add_items, is_nothing, plain_number
 from timeanchor.files.table import Table, open_table
 from timeanchor.files.text import read_text
 from timeanchor.files.yaml_file import YAML_SUFFIXES, read_entries, read_yaml
-from timeanchor.names import tidy, words
+from timeanchor.names import tidy
 from timeanchor.problems import StoryProblem
 from timeanchor.scheduling.domain import Case, Domain
-from timeanchor.scheduling.fields import Fields, FieldsReader
+from timeanchor.scheduling.fields import Fields, FieldsReader, has_word
 from timeanchor.seeding import digest
 
 LISTS = (*YAML_SUFFIXES, ".json", ".jsonl")
 FILES = {
     "rules": ((".md", ".txt"), "the rules, in prose"),
-    "fields": (YAML_SUFFIXES, "the program's `input` fields, and its `output` in words"),
+    "fields": (
+        YAML_SUFFIXES,
+        "the program's `input` fields, its `output` in words, and a list of `keywords`, one of "
+        "which is in every story",
+    ),
     "cases": (LISTS, "a list of cases, each an `input` with its `output`"),
     "questions": (
         (*LISTS, ".csv", ".tsv", ".xlsx"),
@@ -46,7 +49,7 @@ class _FieldsFile(BaseModel):
     input: Any
     output: Text
     any_order: bool = False
-    keywords: list[Text] = []
+    keywords: Annotated[list[Text], Field(min_length=1)]
 
 
 class Question(BaseModel):
@@ -125,8 +128,8 @@ def read_folder(folder: Path) -> RuleFolder:
     rules = part("rules", _read_rules)
     fields, settings = part("fields", _read_fields) or (None, None)
     cases = part("cases", (lambda path: _read_cases(path, fields)) if fields else None)
-    terms = (settings.keywords or _terms(fields, cases)) if fields and settings and cases else []
-    questions = part("questions", lambda path: _read_questions(path, terms))
+    keywords = settings.keywords if settings else []
+    questions = part("questions", lambda path: _read_questions(path, keywords))
     if not (rules and fields and settings and cases and questions):
         raise InputError("\n".join(wrong))
     domain = Domain(
@@ -189,22 +192,12 @@ def _clashes(domain: Domain) -> Iterator[tuple[Case, Case]]:
             yield earlier, case
 
 
-def _terms(fields: Fields, cases: list[Case]) -> list[str]:
-    """The domain's own words, where its file gives none: its lists' names and the cases' texts."""
-    values = (own for case in cases for own in fields.scalars(case.inputs))
-    texts = (value for _, field, value in values if field.kind in ("text", "one of"))
-    lists = (name for name, shape in fields.shape.items() if isinstance(shape, list))
-    return [own for own in dict.fromkeys([*lists, *texts]) if len(own) > 2]
-
-
-def _read_questions(path: Path, terms: list[str]) -> list[Question]:
+def _read_questions(path: Path, keywords: list[str]) -> list[Question]:
     if path.suffix.lower() in YAML_SUFFIXES:
         rows = (row for entry in read_entries(path, "questions") for row in _flattened(entry))
         table = Table(path, QUESTION_COLUMNS, "JSON", "record", [], enumerate(rows, start=1))
     else:
         table = open_table(path, QUESTION_COLUMNS)
-    # A term matches the start of a word, less any plural ending: "dishes" finds "dish".
-    stems = [re.sub(r"(?<=\w{3})e?s$", "", " ".join(words(term))) for term in terms]
     asked: dict[tuple[str, str], list[str]] = {}
 
     def make(row: dict[str, Any]) -> tuple[str, Question]:
@@ -214,12 +207,10 @@ def _read_questions(path: Path, terms: list[str]) -> list[Question]:
         if isinstance(row.get("answer"), str):
             row["answer"] = [row["answer"]]
         own = Question.model_validate(row)
-        story = " " + " ".join(words(own.story))
-        if stems and not any(f" {stem}" in story for stem in stems):
+        if keywords and not any(has_word(own.story, word) for word in keywords):
             raise ValueError(
-                f"its story does not belong to these rules: it has none of the words "
-                f"{', '.join(terms[:8])}. If it does belong, add one of its own to `keywords` in "
-                "the fields file"
+                f"its story does not belong to these rules: it has none of the fields file's "
+                f"keywords ({', '.join(keywords[:8])})"
             )
         key = tidy(own.story), tidy(own.question)
         if asked.setdefault(key, own.answer) is not own.answer:

@@ -102,6 +102,21 @@ def test_the_cached_program_is_used():
     assert not {"generate", "debug"} & set(map(stage, script.requests))
 
 
+def test_a_cached_program_that_fails_todays_cases_is_debugged():
+    (path,) = Path("cache/programs").iterdir()
+    stored = json.loads(path.read_text())
+    # The release's own cases let this fault through.
+    stored["code"] = stored["code"].replace(
+        "list(event[:4]) == [condition[0], ", "list(event[1:4]) == ["
+    )
+    path.write_text(json.dumps(stored))
+    script, task = Script(competent()), tasks.unseentimeqa(source="plans.jsonl")
+    (log,) = inspect_ai.eval(task, script.model(), solver=solvers.nsmater(), limit=1)
+    (coded,) = [own.text for own in script.requests if stage(own) in ("generate", "debug")]
+    assert stored["code"] in coded and log.samples[0].store["ScheduleTrace:program"]["verified"]
+    assert json.loads(path.read_text()) == stored
+
+
 def test_stored_recall_replies_are_used():
     script = Script()
     script.model("memory")

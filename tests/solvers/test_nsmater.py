@@ -127,6 +127,7 @@ def test_a_verified_program_is_cached_under_all_that_shaped_it(tmp_path):
         "cached",
         "cached",
     ]
+    assert origin(extra_cases="cases.json") == "cached"
     for change in [
         {"model": "other"},
         {"options": {"temperature": 0.5}},
@@ -134,7 +135,6 @@ def test_a_verified_program_is_cached_under_all_that_shaped_it(tmp_path):
         {"prompts": "prompts"},
         {"variant": "no_verification"},
         {"cases": "random"},
-        {"extra_cases": "cases.json"},
         {"seed": 1},
     ]:
         assert origin(**change) == "made", change
