@@ -39,7 +39,8 @@ _results = [_plain({function}(*_call)) for _call in _calls]
 print()
 print(_json.dumps(_results))
 """
-FRAME = re.compile(r'^  File "<[^"]*>", line (\d+).*\n(?:    .*\n)*', re.M)
+# A frame in the script itself. Those in a library have a path.
+FRAME = re.compile(r'^  File "[^"/\\]*", line (\d+).*\n(?:    .*\n)*', re.M)
 LONGEST_VIEW = 2000
 
 

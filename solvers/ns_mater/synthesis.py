@@ -17,7 +17,7 @@ from timeanchor.solvers.ns_mater.verification import Draft, verify
 
 CODER = "coder"
 LONGEST_OUTPUT = 20_000
-CRASHED = "None. The program crashed on this input:\n{error}"
+CRASH_REPORT = "None. The program crashed on this input:\n{error}"
 
 
 @dataclass
@@ -82,7 +82,7 @@ class Synthesis:
     def _debug_prompt(self, draft: Draft) -> str:
         assert draft.failure, "a draft with code and no failure has passed"
         case, (output, error, crashed) = draft.failure
-        shown = CRASHED.format(error=error) if crashed else error or repr(output)
+        shown = CRASH_REPORT.format(error=error) if crashed else error or repr(output)
         return self._prompt(
             "debug",
             code=draft.code,

@@ -136,10 +136,8 @@ def test_a_users_further_case_must_follow_the_rules(tmp_path):
     row = {"person": "Al", "day": "monday", "status": "free", "start": "9:00", "end": "10:15"}
     case = {"input": {"calendars": [row], "wishes": []}, "output": [["Monday", "09:00", 75]]}
     write_json(tmp_path / "more.json", [case])
-    assert passes(
-        RIGHT,
-        [DOMAIN.read_cases(tmp_path / "more.json")[0]._replace(output=[("Monday", "09:00", 75)])],
-    )
+    (read,) = DOMAIN.read_cases(tmp_path / "more.json")
+    assert read.inputs["calendars"] == [row | {"day": "Monday", "start": "09:00"}]
     write_json(tmp_path / "more.json", [case | {"output": []}])
     with pytest.raises(InputError, match=r"by the rules, the output is .*75"):
         DOMAIN.read_cases(tmp_path / "more.json")

@@ -101,6 +101,10 @@ FAULTS = {
         "(last, start))",
         "(last, start + (540 < last == start < 1020)))",
     ),
+    "stops at a booking of no length": (
+        "return periods",
+        "return [(a, max(b, a + 1)) for a, b in periods]",
+    ),
     "keeps a booking of exactly 30 minutes": ("b - a > 30", "b - a >= 30"),
     "clears a booking of 35 minutes": ("b - a > 30", "b - a > 35"),
     "clears no gap between free periods": (

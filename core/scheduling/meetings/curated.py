@@ -30,6 +30,10 @@ CASES = {
         "Ada Tuesday free 9:00-10:00, 13:30-15:00, 15:00-17:00",
         "Ben Tuesday booked 11:00-11:30",
     ],
+    "periods of no length": [
+        "Ada Monday free 9:00-9:00, 10:00-12:00, 14:30-14:30",
+        "Ben Monday booked 11:00-11:00, 13:00-14:00",
+    ],
     "free time before": [
         "Ada Monday free 9:00-10:40, 11:55-13:40, 14:20-15:40",
         "Ben Monday booked 14:00-14:30",

@@ -27,7 +27,7 @@ from timeanchor.seeding import SeededRandom
 
 RULES = (
     f"{BASICS} Only the days that some calendar lists count, and on those a person with no entry "
-    f"has nothing booked. A person has at most one of these wishes:\n{LISTED_WISHES}"
+    f"has nothing booked. A period may have no length. A person has at most one of these wishes:\n{LISTED_WISHES}"
 )
 FIELDS = Fields.of(
     {
@@ -91,7 +91,9 @@ def _growing(seed: int, count: int) -> list[Case]:
     """Most are small, because a wish matters only if it bears on the week's longest meeting."""
     rng = SeededRandom(RESERVED, "tests", seed)
     sizes = [(2, 1)] * 5 + [(3, 1)] * 5 + [(2, 2), (4, 1), (6, 1), (3, 3), (USUAL_PEOPLE[1], 5)]
-    weeks = [random_week(rng, *sizes[number % len(sizes)]) for number in range(count)]
+    # Only in a full day do the rules for short meetings matter.
+    loads = [1, 1, 5]
+    weeks = [random_week(rng, *sizes[n % len(sizes)], loads[n % 3]) for n in range(count)]
     weeks.sort(key=lambda week: len(as_inputs(week)["calendars"]))
     return [_case(f"random input {number}", week) for number, week in enumerate(weeks, start=1)]
 

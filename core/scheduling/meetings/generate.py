@@ -12,8 +12,13 @@ NAMES = (
 STEP = 5
 
 
-def random_week(rng: SeededRandom, people: int, days: int = len(DAYS)) -> list[Day | Wish]:
-    """Everyone's days, and then a wish for each. Two people share one only in a crowd."""
+def random_week(
+    rng: SeededRandom, people: int, days: int = len(DAYS), load: int = 1
+) -> list[Day | Wish]:
+    """Everyone's days, and then a wish for each. Two people share one only in a crowd.
+
+    `load` multiplies the bookings that each day tries to fit in.
+    """
     names, wishes = rng.shuffled(NAMES), rng.shuffled(WISHES)
     persons = [f"{names[n % len(names)]}{n // len(names) or ''}" for n in range(people)]
     chosen = sorted(rng.shuffled(DAYS)[:days], key=DAYS.index)
@@ -25,7 +30,7 @@ def random_week(rng: SeededRandom, people: int, days: int = len(DAYS)) -> list[D
         for day in chosen:
             shift = 60 * (wish == "hour_ahead")
             kept = [(start + shift, end + shift) for start, end in spared[day]]
-            records.append(_day(rng, person, day, kept))
+            records.append(_day(rng, person, day, kept, load))
     return records + [Wish(own, wishes[n % len(wishes)]) for n, own in enumerate(persons)]
 
 
@@ -37,9 +42,9 @@ def _period(rng: SeededRandom, shortest: int, longest: int) -> Period:
     return start, start + minutes
 
 
-def _day(rng: SeededRandom, person: str, day: str, spared: list[Period]) -> Day:
+def _day(rng: SeededRandom, person: str, day: str, spared: list[Period], load: int) -> Day:
     bookings: list[Period] = []
-    for _ in range(rng.between(2, 5)):
+    for _ in range(load * rng.between(2, 5)):
         start, end = _period(rng, STEP, rng.pick([35, 90]))
         if bookings and rng.fraction() < 0.15:
             start, end = bookings[-1][1], min(bookings[-1][1] + end - start, CLOSES)

@@ -75,7 +75,7 @@ def filtered(*steps):
         (CHOICE | {"doc_to_target": "{{name | lower}}"}, "neither an index"),
         ({"metadata": {"doc_to_drfit": "false"}}, "doc_to_drfit is not known"),
         ({"metadata": {"doc_to_drift": "name"}}, "gives the right answer"),
-        ({"metadata": EVIDENCE}, "needs output_type: multiple_choice"),
+        ({"metadata": {"doc_to_options": "choices"}}, "needs output_type: multiple_choice"),
         (LETTERS | {"metadata": EVIDENCE}, "Add doc_to_options"),
         (CHOICE | {"metadata": {"doc_to_options": "choices"}}, "one text for each choice"),
         (CHOICE | {"metadata": {"doc_to_drift": "name"}}, "gives the right answer"),
