@@ -49,7 +49,9 @@ def add_items(
             cause = faults(error) if isinstance(error, ValidationError) else error
             wrong.append(f"{table.path}, {place}: {cause}.")
     if not count:
-        raise InputError(f"{table.path} holds no items. Write some with `timeanchor build`.")
+        noun = table.columns.noun
+        fix = "Write some with `timeanchor build`." if noun == "items" else "Add some."
+        raise InputError(f"{table.path} holds no {noun}. {fix}")
     if len(wrong) == 1:
         raise InputError(f"{wrong[0]} Fix or remove it.")
     if wrong:

@@ -119,6 +119,9 @@ def parse_yaml(
 ) -> Any:
     """The one value that `text` spells. `source` names it in an `InputError`."""
     loader = partial(_AsTyped if as_typed else _Loader, function=function)
+    if as_typed:
+        # After a colon in braces, a pasted no-break space would join a key to its value.
+        text = text.replace("\xa0", " ")
     try:
         return yaml.load(text, loader)  # type: ignore[arg-type]
     except yaml.MarkedYAMLError as error:

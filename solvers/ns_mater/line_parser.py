@@ -20,7 +20,7 @@ from timeanchor.runtime.traces import CallTrace
 from timeanchor.scheduling.domain import Lines, View
 from timeanchor.solvers.ns_mater.program import show
 
-LONGEST_LINE = 160
+LONGEST_LINE = 80
 
 
 class EventLines(Form):

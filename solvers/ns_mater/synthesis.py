@@ -52,7 +52,6 @@ class Synthesis:
             # Until there is a program, there is nothing to debug.
             current = next((draft for draft in reversed(self.drafts) if draft.code), None)
             number = len(self.drafts)
-            display_counter("program", f"round {number} of {self.rounds}")
             async with span(f"Debugger, round {number}" if current else "Code generator"):
                 prompt = self._debug_prompt(current) if current else self._first_prompt()
                 output = await call_model([ChatMessageUser(content=prompt)], None, CODER, True)
@@ -75,6 +74,7 @@ class Synthesis:
     def _say(self, news: str) -> None:
         # Not a log message: by default Inspect shows only warnings, and this is none.
         print(f"Program for {self.domain.name}, {news}.", file=sys.stderr, flush=True)
+        display_counter("program", news.partition(":")[0])
 
     def _first_prompt(self) -> str:
         return self._prompt("generate", demonstrations=show_cases(self.domain.demonstrations))

@@ -87,6 +87,7 @@ def test_values_are_read_as_they_were_typed(folder):
     edit(folder / "cases.yaml", "{name: pie, prepare: 20", "{name: no, prepare: 020")
     edit(folder / "cases.yaml", "start: 17:00", "start: 5 pm")
     edit(folder / "questions.yaml", "answer: 6:10 PM", "answer: 18:10")
+    edit(folder / "cases.yaml", "in: 17:20", "in:\xa017:20")
     read = read_folder(folder)
     _, inputs, output = read.domain.cases[0]
     assert (inputs["start"], output[0]["in"]) == ("17:00", "17:20")

@@ -27,7 +27,8 @@ from timeanchor.seeding import SeededRandom
 
 RULES = (
     f"{BASICS} Only the days that some calendar lists count, and on those a person with no entry "
-    f"has nothing booked. A period may have no length. A person has at most one of these wishes:\n{LISTED_WISHES}"
+    "has nothing booked. A period may have no length. A person has at most one of these "
+    f"wishes:\n{LISTED_WISHES}"
 )
 FIELDS = Fields.of(
     {
