@@ -101,8 +101,10 @@ def remembered(name: str) -> RuleFolder:
 
 
 def is_rule_folder(folder: Path) -> bool:
-    """Whether it has any of the files, or is empty and so may be about to."""
-    return any(_found(folder, name) for name in FILES) or not any(folder.glob("[!.]*"))
+    """Whether it has rules or fields, or nothing foreign. Other data may have a questions.json."""
+    own = {path for name in FILES for path in _found(folder, name)}
+    has_rules = _found(folder, "rules") or _found(folder, "fields")
+    return bool(has_rules) or own >= set(folder.glob("[!.]*"))
 
 
 def read_folder(folder: Path) -> RuleFolder:

@@ -133,9 +133,9 @@ def _rounds(items: ItemSet) -> Iterator[Plot]:
             program = program_of(read_sample(record.log, record.id, record.epoch))
             if program and program.accuracies:
                 cells = [Cell(kind="rate", value=share) for share in program.accuracies]
-                series[f"{label}, {level}" if level else label] = list(enumerate(cells))
+                series[f"{label}, {level}"] = list(enumerate(cells))
     if series:
-        figure = _curves(series, "debugging round (0 is the first draft)", "entries right")
+        figure = _curves(series, "debugging round (0 is the first draft)", "events timed right")
         figure.axes[0].xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         yield Plot("rounds", "Verification rounds", items.title, figure)
 
