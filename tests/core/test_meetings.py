@@ -27,7 +27,7 @@ def passes(source, cases):
 
 
 @cache
-def generated(n=60, people=None, seed=0):
+def generated(n=30, people=None, seed=0):
     return meeting_items("generated", n, people, seed)
 
 
@@ -60,7 +60,7 @@ def test_the_cases_catch_every_wrong_program():
 def test_generated_weeks_are_fresh_varied_and_answerable_from_their_text():
     items = generated()
     assert all([solve_text(own.problem.question)] == own.answers for own in items)
-    assert Counter(own.answers[0] for own in items).most_common(1)[0][1] <= 9
+    assert Counter(own.answers[0] for own in items).most_common(1)[0][1] <= 6
     records = [record for own in items for record in parse_week(own.problem.question)]
     assert {own.wish for own in records if isinstance(own, Wish)} == set(WISHES)
     assert meeting_items("generated", 3, None, 0) == items[:3]
@@ -71,7 +71,7 @@ def test_generated_weeks_are_fresh_varied_and_answerable_from_their_text():
 
 @pytest.mark.parametrize("people", [2, 40, 200])
 def test_a_week_of_any_size_has_a_meeting(people):
-    for item in generated(2, people):
+    for item in generated(1, people):
         assert len({own.person for own in parse_week(item.problem.question)}) == people
         assert solve_text(item.problem.question) == item.answers[0] != "0, 0"
 

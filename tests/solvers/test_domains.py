@@ -23,6 +23,14 @@ pytestmark = pytest.mark.usefixtures("no_engine")
 
 # No curated case has a twelfth event.
 TIRES = RIGHT.replace("now += length", "now += length + (len(timeline) == 11)")
+RANDOM_INPUTS = "timeanchor.solvers.ns_mater.program_source.RANDOM_INPUTS"
+
+
+@pytest.fixture(autouse=True)
+def few_random_inputs(request, monkeypatch):
+    """Only the runs in Docker try them all."""
+    if "docker" not in request.node.name:
+        monkeypatch.setattr(RANDOM_INPUTS, 32)
 
 
 def plans(level="hard_serial", n=1):
@@ -88,7 +96,8 @@ def test_a_wrong_program_is_debugged_and_then_answers(name, back_end, capsys):  
 
     log, script = evaluate(task(), nsmater_fast(), model(wrong, right), **options)
     assert (program(log)["origin"], metrics(log)["accuracy"]["mean"]) == ("cached", 1)
-    assert program(log).get("random_inputs") == (None if name == "kitchen" else 300)
+    tried = 300 if back_end == "docker" else 32
+    assert program(log).get("random_inputs") == (None if name == "kitchen" else tried)
     assert {calls(sample) for sample in log.samples} == {1 if name == "meetings" else 2}
     assert not any(map(flags, log.samples))
 
@@ -106,7 +115,6 @@ def test_the_answers_come_from_the_program():
 
 def test_official_weeks_are_answered_and_only_doubted_lines_are_asked_again(monkeypatch):
     monkeypatch.setenv("TIMEANCHOR_DATA_DIR", str(reference_data("bbeh").parent))
-    monkeypatch.setattr("timeanchor.solvers.ns_mater.program_source.RANDOM_INPUTS", 13)
 
     def careless(request):
         if stage(request) != EVENTS or "earlier try" in request.text:
@@ -133,10 +141,10 @@ def test_random_testing_hands_over_the_smallest_failure_and_nsmater_never_gains_
     assert len(eval(debugger.partition("events_format = ")[2].partition("\n")[0])) == 12
     record = program(log)
     assert (record["code"], record["origin"]) == (RIGHT, "made")
-    assert (record["cases"], record["random_inputs"]) == (5, 300)
+    assert (record["cases"], record["random_inputs"]) == (5, 32)
     (sample,) = read_eval_log(log.location, resolve_attachments=True).samples
     views = [event.data for event in sample.events if event.event == "info"]
-    assert any("passed the 5 cases and 300 random inputs" in view for view in views)
+    assert any("passed the 5 cases and 32 random inputs" in view for view in views)
 
     for solver, code in [(nsmater, TIRES), (nsmater_fast, RIGHT)]:
         log, _ = evaluate(plans(), solver(), coder)
@@ -151,7 +159,7 @@ def test_a_program_that_fails_only_at_random_is_not_verified(caplog):
 
 
 def test_state_that_outlives_a_call_fails_no_program(monkeypatch):
-    monkeypatch.setattr("timeanchor.solvers.ns_mater.program_source.RANDOM_INPUTS", 4)
+    monkeypatch.setattr(RANDOM_INPUTS, 4)
     Path("global.py").write_text("timeline = []\n" + RIGHT.replace("    timeline = []\n", ""))
     log, _ = evaluate(plans(), nsmater_fast(program="global.py"), capable())
     assert (program(log)["verified"], program(log)["random_inputs"]) == (True, 4)

@@ -57,18 +57,17 @@ def test_the_tutorial_goes_from_an_empty_folder_to_a_report(server):
 
     server.respond = respond
     line = re.search(r"^timeanchor (compare .*)", page, re.M)[1].replace("openai/gpt-5.4", A)
-    line += " --out report.json"
+    line = line.replace("kitchen.html", "report.json")
     said = invoke(line)
     assert all(news in said for news in progress.splitlines())
     (section,) = read_report()["sections"]
     scores = {name: row["accuracy"]["value"] for name, row in cells(section, "results").items()}
     assert scores == {f"cot {A}": 1 / 3, f"with_python {A}": 1 / 3, f"nsmater {A}": 1}
-    assert "Verification rounds" in Path("kitchen.html").read_text()
 
     # Further cases are nothing to the baselines, and the cached program passes them.
     before = paid(server).total()
     shutil.copy(KITCHEN / "cases.yaml", "kitchen")
-    assert "from the cache: passes the cases" in invoke(line.replace(" --out kitchen.html", ""))
+    assert "from the cache: passes the cases" in invoke(line)
     assert paid(server).total() - before == 2 * 3
 
 
