@@ -2,16 +2,16 @@
 
 import ast
 import re
+from pathlib import Path
 
 from support import meetings
 from support.fast_scheduling import EVENTS, sentences_in
-from support.helpers import ROOT
 from support.scheduling import fenced, stage
 from timeanchor.scheduling.meetings.text import parse_week
 from timeanchor.scheduling.meetings.week import Wish, as_inputs
 from timeanchor.time.clock import clock_text, minute_of
 
-KITCHEN = ROOT / "examples" / "kitchen"
+KITCHEN = Path(__file__).parents[2] / "examples" / "kitchen"
 KITCHEN_PROGRAM = """
 def clock(minute):
     return f"{minute // 60:02d}:{minute % 60:02d}"
