@@ -7,6 +7,7 @@ from timeanchor.tasks.bbh_dates import bbh_dates
 from timeanchor.tasks.bbh_sequences import bbh_sequences
 from timeanchor.tasks.driftqa import driftqa
 from timeanchor.tasks.dyknow import dyknow
+from timeanchor.tasks.rule_task import rule_task
 from timeanchor.tasks.tempreason import tempreason
 from timeanchor.tasks.timeconfqa import timeconfqa
 from timeanchor.tasks.timeqa import timeqa
@@ -20,6 +21,7 @@ __all__ = [
     "bbh_sequences",
     "driftqa",
     "dyknow",
+    "rule_task",
     "tempreason",
     "timeconfqa",
     "timeqa",
