@@ -13,6 +13,7 @@ from support.comparing import A, B, cells, invoke, paid, read_report
 from support.helpers import ROOT
 from timeanchor.experiments.compare.power import CHANCE, CORRELATION, detectable
 from timeanchor.experiments.report.statistics import difference_of
+from timeanchor.runtime import methods
 
 PAGE = (ROOT / "docs" / "comparing.md").read_text(encoding="utf-8")
 STUDY = PAGE.partition("## A study")[2].partition("\n## ")[0]
@@ -36,6 +37,7 @@ def run(step):
 
 
 def test_the_study_runs_as_it_is_written(server, monkeypatch):
+    monkeypatch.setattr(methods, "_declared", dict(methods.all_methods()))
     monkeypatch.setenv("INSPECT_CACHE_DIR", str(Path("replies").absolute()))
     server.respond = lambda r: "No." if "You recalled" in r.text else "ABCD"[r.body["seed"]]
     size, first, diff, second, table, bundle = blocks("sh")
