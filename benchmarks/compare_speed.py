@@ -18,10 +18,10 @@ from typing import Any
 
 from timeanchor.runtime.back_end import TRIAL_PROMPT
 
-SECONDS = {"fast": 1.5, "slow": 4.5}
-CONNECTIONS = 8
+SECONDS = {"fast": 1.4, "slow": 4.2}
+CONNECTIONS = 4
 SOLVERS = ("direct", "cot", "few_shot", "gkp")
-ITEMS = 28
+ITEMS = 16
 # Those solvers make five calls for an item, and the server bills 20 tokens for a call.
 NEEDED = ITEMS * len(SECONDS) * 5 * 20
 CASES = {
