@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from timeanchor.errors import InputError
+from timeanchor.facts.date_cells import unpadded, write_date
 from timeanchor.facts.headings import COLUMNS, fact_layouts
 from timeanchor.facts.relations import read_relation
 from timeanchor.facts.timeline import RELATIONS
@@ -103,12 +104,13 @@ def _row(line: int, cells: dict[str, object]) -> Row:
 
 def _ends(cell: str) -> tuple[str, str]:
     """The start and end cells for a period. A lone date may be a start whose end is elsewhere."""
-    rest, periods = split_periods(re.sub(FOOTNOTES, "", cell))
+    # The colon shows that a date follows: a line that starts with "May" may start with a name.
+    rest, periods = split_periods(": " + re.sub(FOOTNOTES, "", cell))
     is_lone = parse_date(cell) is not None
     if is_lone or rest or len(periods) != 1:
         return cell, "" if is_lone else cell
-    start, end = periods[0].start, periods[0].end
-    return f"{start.year:04}", f"{end.year:04}" if end else "present"
+    period = unpadded(periods[0], cell, cell)
+    return write_date(period.start), write_date(period.end) if period.end else "present"
 
 
 def _text(value: object) -> str:
