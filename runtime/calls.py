@@ -92,8 +92,9 @@ async def call_model(
         choice: Whether the model must call the tool ("any"), may ("auto") or may not ("none").
     """
     model, started = model_for(role), time.monotonic()
-    trace = store_as(CallTrace, instance=SYNTHESIS if one_off else None)
-    _stop_if_blocked(store_as(CallTrace))
+    own = store_as(CallTrace)
+    trace = store_as(CallTrace, instance=SYNTHESIS) if one_off else own
+    _stop_if_blocked(own)
     _check_room()
     try:
         output = await send(model, messages, tool, _cache_setting(model, messages), choice)
@@ -107,7 +108,7 @@ async def call_model(
     if output.stop_reason == "content_filter":
         trace.blocked = output.error or output.completion[:400] or "content_filter"
         warn_once(logger, f"{model} blocked a request. The summary counts the samples as blocked.")
-        _stop_if_blocked(store_as(CallTrace))
+        _stop_if_blocked(own)
         return ModelOutput.from_content(str(model), "", "content_filter", error=trace.blocked)
     if was_cut_off(output):
         trace.truncated += 1

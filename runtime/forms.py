@@ -61,6 +61,7 @@ def as_tool(form: type[Form]) -> ToolInfo:
     return ToolInfo(name=form.tool_name, description=form.__doc__ or "", parameters=parameters)
 
 
+@cache
 def as_text(form: type[Form]) -> str:
     """The same schema as an outline. Shown JSON Schema itself, small models copy it back."""
     return _outline(json_schema(form))

@@ -1,18 +1,17 @@
 """The fixtures that any test may use."""
 
 import os
-import ssl
+import sys
 from functools import partial
 
 import inspect_ai
 import pytest
 from hypothesis import settings
-from rich.console import Console
-from rich.syntax import Syntax
 from tenacity import wait_none
 
 from support.helpers import AUTHORS_ITEM, write_json
 from support.server import ModelServer
+from support.startup.waste import spare
 from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.tasks import timeconfqa
 
@@ -22,19 +21,32 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def without_waste():
-    """Spare each eval the work that no test can see. Together it is most of a small one's time."""
-    draw = Console.print
     with pytest.MonkeyPatch.context() as patch:
-        # With its display off, Inspect still lays the summary out.
-        patch.setattr(Console, "print", lambda own, *a, **k: own.quiet or draw(own, *a, **k))
-        # Inspect colours the source of every frame of every error that it logs.
-        patch.setattr(Syntax, "__rich_console__", lambda *args: iter(()))
-        # Each new client reads every certificate, and loopback needs none.
-        patch.setattr(ssl.SSLContext, "load_verify_locations", lambda *args, **kwargs: None)
+        spare(patch)
         patch.setattr(
             inspect_ai, "eval", partial(inspect_ai.eval, ctl_server=False, log_realtime=False)
         )
+        patch.setattr(inspect_ai, "eval_retry", partial(inspect_ai.eval_retry, ctl_server=False))
+        for name in ("timeconfqa", "unseentimeqa"):
+            module = sys.modules[f"timeanchor.tasks.{name}"]
+            patch.setattr(module, "build_items", built_once(module.build_items))
         yield
+
+
+def built_once(build):
+    """Share the items that a task makes from a seed alone. The builders' own tests get none."""
+    built = {}
+
+    def shared(*args, **kwargs):
+        given = [str(value) for value in (*args, *kwargs.values())]
+        if any(value == "official" or os.path.exists(value) for value in given):  # noqa: PTH110
+            return build(*args, **kwargs)
+        key = repr((args, kwargs))
+        if key not in built:
+            built[key] = build(*args, **kwargs)
+        return built[key]
+
+    return shared
 
 
 @pytest.fixture(autouse=True)

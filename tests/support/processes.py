@@ -15,9 +15,9 @@ import pytest
 
 from support.helpers import ROOT
 
-# A new Python spends seconds on importing these. Ours are left out, to load as they do for users.
+# A new Python spends seconds on the imports in startup/warm.py.
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["inspect_ai._cli.main", "openai", "anthropic", "pytest"])
+FORKS.set_forkserver_preload(["warm"])
 forking = pytest.mark.xdist_group("forks")
 """Keeps the tests that fork on one worker, so that those imports are paid for once."""
 

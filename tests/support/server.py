@@ -5,7 +5,7 @@ import re
 import sys
 import threading
 import uuid
-from functools import partial
+from functools import cache, partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from jsonschema import Draft202012Validator
@@ -46,9 +46,14 @@ def need(condition, message):
         raise Refusal(message)
 
 
+@cache
+def is_schema(text):
+    return Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(json.loads(text))
+
+
 def check_tool(name, schema, strict):
     need(re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name), "bad tool name")
-    need(Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(schema), "bad schema")
+    need(is_schema(json.dumps(schema)), "bad schema")
     need(schema.get("type") == "object", "the root must be an object")
     need(not {"anyOf", "oneOf", "allOf"} & set(schema), "no combinators at the root")
     check_node(schema, strict)

@@ -1,14 +1,20 @@
+from importlib import import_module
+
 import numpy as np
 import pytest
-import statsmodels.api as sm
-from scipy import stats
-from statsmodels.stats.multitest import multipletests
-from statsmodels.stats.proportion import proportion_confint
 
 from timeanchor.experiments.report.statistics import difference_of, holm, mean_of
 
+# The references take seconds to import, so they are loaded late, and by one worker alone.
+pytestmark = pytest.mark.xdist_group("statistics")
+
 # The sizes of hard_parallel's ten plans over two splits.
 UNEVEN = [20, 50, 114, 138, 143, 143, 221, 254, 343, 374]
+
+
+@pytest.fixture
+def stats():
+    return import_module("scipy.stats")
 
 
 def members(sizes):
@@ -22,18 +28,20 @@ def clustered_rates(random, sizes, rate):
 
 
 def jackknife_error(values, groups):
-    fitted = sm.OLS(values, np.ones(len(values)))
+    from statsmodels.regression.linear_model import OLS
+
+    fitted = OLS(values, np.ones(len(values)))
     return fitted.fit(cov_type="cluster-crv3", cov_kwds={"groups": groups}).bse[0]
 
 
-def test_independent_differences_give_the_paired_t_test():
+def test_independent_differences_give_the_paired_t_test(stats):
     a, b = np.random.default_rng(0).integers(0, 2, (2, 60))
     expected, found = stats.ttest_rel(b, a), difference_of(b - a, list(map(str, range(60))))
     assert found.p == pytest.approx(expected.pvalue)
     assert (found.low, found.high) == pytest.approx(tuple(expected.confidence_interval()))
 
 
-def test_even_clusters_give_the_t_test_on_their_means():
+def test_even_clusters_give_the_t_test_on_their_means(stats):
     random, groups = np.random.default_rng(1), members([20] * 8)
     gaps = clustered_rates(random, [20] * 8, 0.6) - clustered_rates(random, [20] * 8, 0.4)
     expected = stats.ttest_1samp(gaps.reshape(8, 20).mean(axis=1), 0)
@@ -42,7 +50,9 @@ def test_even_clusters_give_the_t_test_on_their_means():
     assert (found.low, found.high) == pytest.approx(tuple(expected.confidence_interval()))
 
 
-def test_uneven_clusters_give_statsmodels_jackknife_and_wilson_interval():
+def test_uneven_clusters_give_statsmodels_jackknife_and_wilson_interval(stats):
+    from statsmodels.stats.proportion import proportion_confint
+
     values, groups = clustered_rates(np.random.default_rng(2), UNEVEN, 0.7), members(UNEVEN)
     error, rate = jackknife_error(values, groups), values.mean()
     quantile = stats.t.ppf(0.975, sum(UNEVEN) ** 2 / sum(size**2 for size in UNEVEN) - 1)
@@ -69,7 +79,7 @@ def test_intervals_hold_for_ten_uneven_clusters(rate, coverage):
     assert 0.01 <= np.mean(alarms) <= 0.065
 
 
-def test_a_perfect_score_still_has_an_interval_and_one_cluster_has_none():
+def test_a_perfect_score_still_has_an_interval_and_one_cluster_has_none(stats):
     perfect = mean_of([1] * 30, list("abc") * 10)
     assert 0 < perfect.low < perfect.high == 1
     assert mean_of([1, 0, 1], ["a"] * 3)[2:] == (None, None, None)
@@ -78,5 +88,7 @@ def test_a_perfect_score_still_has_an_interval_and_one_cluster_has_none():
 
 
 def test_holm_is_statsmodels():
+    from statsmodels.stats.multitest import multipletests
+
     p_values = [0.04, 0.001, 0.7, 0.011, 0.011, 0.012, 0.3, 1.0]
     assert holm(p_values) == pytest.approx(list(multipletests(p_values, method="holm")[1]))

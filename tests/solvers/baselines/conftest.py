@@ -15,7 +15,7 @@ def item():
     return AUTHORS_ITEM | {"disturbed_knowledge": "\n".join(lines)}
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def plan():
     """An item with rule text that lacks the conventions, as the published text does."""
     made = next(generate("hard_parallel", "static_time", 0, 20))

@@ -1,0 +1,25 @@
+"""What the fork server loads once, in place of every command that the tests fork from it.
+
+Our own modules are left out, to load as they do for users.
+"""
+
+import gc
+from importlib import import_module
+
+import pytest
+from waste import spare
+
+for name in (
+    "inspect_ai._cli.main",
+    "inspect_ai.agent._acp.server",
+    "inspect_ai.model._providers.anthropic",
+    "inspect_ai.model._providers.openai",
+    "openai.resources.chat",
+    "fastapi",
+    "uvicorn",
+    "matplotlib.figure",
+    "scipy.special",
+):
+    import_module(name)
+spare(pytest.MonkeyPatch())
+gc.freeze()

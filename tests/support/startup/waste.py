@@ -1,0 +1,35 @@
+"""Work that every eval does and no test can see. Together it is most of a small one's time."""
+
+import logging
+import ssl
+import traceback
+from functools import cache
+
+from inspect_ai._eval.task import log as task_log
+from inspect_ai._util import rich as inspect_rich
+from inspect_ai._util.constants import TRACE
+from inspect_ai.util import _store_model
+from rich.console import Console
+from rich.text import Text
+
+
+def spare(patch):
+    draw = Console.print
+    # With its display off, Inspect still lays the summary out.
+    patch.setattr(Console, "print", lambda own, *a, **k: own.quiet or draw(own, *a, **k))
+    # Inspect lays out the source of every frame of every error that it logs.
+    patch.setattr(inspect_rich, "rich_traceback", _plain_traceback)
+    # Each new client reads every certificate, and loopback needs none.
+    patch.setattr(ssl.SSLContext, "load_verify_locations", lambda *args, **kwargs: None)
+    # Each read of a list in a sample's store builds its validator afresh.
+    patch.setattr(_store_model, "TypeAdapter", cache(_store_model.TypeAdapter))
+    # Each eval searches the installed packages for its task's.
+    patch.setattr(task_log, "resolve_task_distribution", cache(task_log.resolve_task_distribution))
+    # Every call and file operation is written to a trace file, and twice to pytest's capture.
+    logging.disable(TRACE)
+
+
+def _plain_traceback(exc_type, exc_value, exc_traceback, highlight_code=True):
+    return Text(
+        "".join(traceback.format_exception(exc_type, exc_value, exc_traceback)), no_wrap=True
+    )
