@@ -42,6 +42,14 @@ class Reference(NamedTuple):
     """Whether it needs the recorded answers on this sample. If so it is no floor."""
 
 
+class ErrorKinds(NamedTuple):
+    """The score keys by which a grader model sorts wrong answers."""
+
+    kinds: Sequence[str] = ()
+    unsorted: Sequence[str] = ()
+    """For those that got no kind."""
+
+
 def _any_option(metadata: Metadata) -> list[str]:
     options = (metadata.get("problem") or metadata[ANSWER_KEY]).get("options")
     if not options:
@@ -71,6 +79,7 @@ class Benchmark:
     tables: Sequence[Breakdown] = ()
     published: Sequence[Published] = ()
     stages: Collection[str] = ()
+    errors: ErrorKinds = field(default_factory=ErrorKinds)
     draw: Callable[[EvalSample, str], Drawing] | None = None
     trend: str = ""
     sweep: str = ""

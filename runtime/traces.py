@@ -11,6 +11,8 @@ from timeanchor.scheduling.logistics.question import Question
 
 SYNTHESIS = "Program synthesis"
 """The span, and the `CallTrace` instance, of work that is done once for all samples."""
+GRADER = "grader"
+"""The model role that labels errors, and the key of a score's metadata that names its model."""
 READING, READING_VERSION = "timeanchor_reading", 2
 """In a task's metadata: how replies are read, which a plugin's own version cannot say."""
 ESTIMATED = "usage_estimated"

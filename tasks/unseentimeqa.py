@@ -10,12 +10,14 @@ from timeanchor.datasets.unseentimeqa.builder import BUILDER
 from timeanchor.datasets.unseentimeqa.dataset import build_items
 from timeanchor.datasets.unseentimeqa.examples import plan_examples
 from timeanchor.datasets.unseentimeqa.item import PlanItem
+from timeanchor.errors import flag
 from timeanchor.lm_eval.export import NAMING, PLACE_OR_VEHICLE, Export, generated
 from timeanchor.problems import PlanProblem
-from timeanchor.runtime.benchmarks import Reference, benchmark
+from timeanchor.runtime.benchmarks import ErrorKinds, Reference, benchmark
 from timeanchor.sandbox import SANDBOX
 from timeanchor.scheduling.logistics.oracle import known_ids, last_vehicle, locate
 from timeanchor.scorers.drawings import draw_schedule
+from timeanchor.scorers.error_kinds import KINDS, UNSORTED, model_labelled_errors
 from timeanchor.scorers.unseentimeqa import STAGES, unseentimeqa_diagnosis, unseentimeqa_outcome
 from timeanchor.tasks.common import make_task
 from timeanchor.tasks.papers.nsmater import PUBLISHED, TABLES
@@ -46,8 +48,10 @@ EXPORT = Export(
     tables=TABLES,
     published=PUBLISHED,
     stages=STAGES,
+    errors=ErrorKinds(KINDS, UNSORTED),
     draw=draw_schedule,
     trend="depth",
+    selecting=("n", "split", "label_errors"),
     builder=BUILDER,
     export=EXPORT,
 )
@@ -60,6 +64,7 @@ def unseentimeqa(
     seed: int = 0,
     events: int | None = None,
     rules: str = "published",
+    label_errors: bool = False,
 ) -> Task:
     """Questions about logistics plans that no model can have memorised.
 
@@ -72,11 +77,13 @@ def unseentimeqa(
         seed: Decides the order, and the generated plans.
         events: The length of generated plans, from 10 to 500.
         rules: published, or complete to add the conventions that the official rule text omits.
+        label_errors: Whether the `grader` role sorts the wrong answers by kind, a call for each.
     """
+    graded = [model_labelled_errors()] if flag("label_errors", label_errors) else []
     built = build_items(source, level, question_type, split, n, seed, events, rules)
     return make_task(
         map(to_sample, built.items),
-        [unseentimeqa_outcome(), unseentimeqa_diagnosis()],
+        [unseentimeqa_outcome(), unseentimeqa_diagnosis(), *graded],
         dataset="unseentimeqa",
         notes=built.notes,
         version="3-A",
