@@ -8,6 +8,7 @@ from timeanchor.errors import InputError
 if TYPE_CHECKING:
     from timeanchor.conflicts.compare import find_conflicts
     from timeanchor.conflicts.report import EvidenceReport
+    from timeanchor.experiments.report.rows import load_results
     from timeanchor.runtime.faults import Outage
     from timeanchor.solvers.m_trace_fast.library import check_evidence, check_evidence_async
 
@@ -18,6 +19,7 @@ __all__ = [
     "check_evidence",
     "check_evidence_async",
     "find_conflicts",
+    "load_results",
 ]
 
 # Imported when first used, since some bring in Inspect, which takes seconds.
@@ -27,6 +29,7 @@ _MODULES = {
     "check_evidence": "solvers.m_trace_fast.library",
     "check_evidence_async": "solvers.m_trace_fast.library",
     "find_conflicts": "conflicts.compare",
+    "load_results": "experiments.report.rows",
 }
 
 
