@@ -76,6 +76,12 @@ class Arm:
         return [record for record in self.records if record.scores]
 
     @cached_property
+    def graders(self) -> str:
+        """The models that labelled its errors, if any did."""
+        names = sorted({record.grader for record in self.records} - {""})
+        return ", ".join(name + " (itself)" * (name == self.model) for name in names)
+
+    @cached_property
     def keys(self) -> list[str]:
         found = dict.fromkeys(key for record in self.scored for key in record.scores)
         return sorted(found, key=lambda key: (key != "accuracy", key != "tad"))
@@ -176,8 +182,8 @@ def _place(run: Run, arms: list[Arm]) -> None:
         held = {record.place: record for record in arm.records}
         new = {record.place: record for record in run.records}
         both = [(held[key], new[key]) for key in held.keys() & new.keys()]
-        if all(a.uuid == b.uuid and a.scores == b.scores for a, b in both):
-            if len(both) < len(new) or not new:
+        if all(_is_copy(a, b) for a, b in both):
+            if len(both) < len(new) or not new or any(b.grader and not a.grader for a, b in both):
                 # A log that holds all of an earlier one takes its place.
                 kept = [
                     r for r in arm.runs if not new or any(s.place not in new for s in r.records)
@@ -186,6 +192,14 @@ def _place(run: Run, arms: list[Arm]) -> None:
                 arm.records = list((held | new).values())
             return
     arms.append(Arm([run], run.records))
+
+
+def _is_copy(a: Record, b: Record) -> bool:
+    """`inspect score` may leave the log without a grader's labels beside the one with them."""
+    plain, other = (b, a) if a.grader else (a, b)
+    if other.grader and not plain.grader:
+        return a.uuid == b.uuid and plain.scores.items() <= other.scores.items()
+    return a.uuid == b.uuid and a.scores == b.scores
 
 
 def _identity(run: Run) -> object:

@@ -68,6 +68,7 @@ def _section(items: ItemSet, baseline: str) -> Section:
         tables.over_seeds(items),
         tables.over_epochs(items),
         tables.error_stages(items),
+        tables.error_kinds(items),
         tables.costs(items),
         tables.bill(items),
         _settings(items),

@@ -20,7 +20,7 @@ from timeanchor.runtime.benchmarks import BENCHMARK, Benchmark, benchmark_of_log
 from timeanchor.runtime.default_model import NO_MODEL
 from timeanchor.runtime.registry import OUR_SCORERS
 from timeanchor.runtime.settings import DELIVERY
-from timeanchor.runtime.traces import ESTIMATED, READING, ProgramRecord, ScheduleTrace
+from timeanchor.runtime.traces import ESTIMATED, GRADER, READING, ProgramRecord, ScheduleTrace
 from timeanchor.scorers.cost import MEASURES, ONE_OFF
 from timeanchor.seeding import digest
 
@@ -61,6 +61,8 @@ class Record(NamedTuple):
     target: str = ""
     error: str | None = None
     bill: Bill = Bill()
+    grader: str = ""
+    """The model that labelled the errors of its log."""
 
     @property
     def place(self) -> tuple[int | None, str | int, int]:
@@ -261,10 +263,10 @@ def _record(
 ) -> Record:
     about = summary.get("metadata", {})
     scores = summary["scores"] if is_finished(summary) else {}
-    references: dict[str, float] = {}
+    noted: dict[str, Any] = {}
     for name, score in scores.items():
         if name in OUR_SCORERS:
-            references |= (score.get("metadata") or {}).get("references", {})
+            noted |= score.get("metadata") or {}
     ours = "digest" in about
     cluster = about.get(declared.cluster) if ours or BENCHMARK in about else None
     values, target = numbers(scores, summary), summary["target"]
@@ -277,15 +279,33 @@ def _record(
         cluster=sys.intern(str(cluster or summary["id"])),
         groups=pool.share({k: about[k] for k in groups if isinstance(about.get(k), str | int)}),
         scores=values,
-        references=pool.share(references),
+        references=pool.share(noted.get("references", {})),
         log=path,
         read_answers=tuple(k for k, own in declared.references.items() if own.reads_answers(about)),
         seed=seed,
         answer=answer and sys.intern(answer),
         target=sys.intern(target if isinstance(target, str) else " or ".join(target)),
         error=summary.get("error"),
-        bill=bill_of(summary.get("model_usage", {}), prices, _counted(values)),
+        bill=_bill(summary, noted.get(GRADER, ""), prices, _counted(values)),
+        grader=sys.intern(noted.get(GRADER, "")),
     )
+
+
+def _bill(
+    summary: Summary, grader: str, prices: Mapping[str, Price], counted: float | None
+) -> Bill:
+    """Inspect adds a grader's tokens to the sample's, but they are no cost of the method."""
+    usage = summary.get("model_usage", {})
+    if grader and (spent := summary.get("role_usage", {}).get(GRADER)):
+        used = usage.get(grader, {})
+        own = {key: amount - (spent.get(key) or 0) for key, amount in used.items() if amount}
+        left = own.get("total_tokens", -1)
+        usage = {model: rest for model, rest in usage.items() if model != grader}
+        if left < 0:
+            # An earlier grader was another model, and the log no longer says which.
+            return Bill()
+        usage |= {grader: used | own} if left else {}
+    return bill_of(usage, prices, counted)
 
 
 def _counted(scores: Mapping[str, float]) -> float | None:

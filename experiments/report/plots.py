@@ -71,6 +71,7 @@ def draw(sets: Sequence[ItemSet]) -> list[Plot]:
         for items in sets:
             plots += [*_outcomes(items), *_against_cost(items, styles)]
             plots += [*_against_trend(items, styles), *_rounds(items, styles), *_stages(items)]
+            plots += _error_kinds(items)
         return [*plots, *_against_sweep(sets, styles)]
 
 
@@ -96,6 +97,21 @@ def _stages(items: ItemSet) -> Iterator[Plot]:
     }
     title = "Wrong answers by the stage that failed, as shares of all samples"
     yield from _bars("stages", title, items, shares, dict(zip(keys, PALETTE[1:], strict=False)))
+
+
+def _error_kinds(items: ItemSet) -> Iterator[Plot]:
+    kinds, unsorted = items.benchmark.errors
+    parts = {key: [key] for key in kinds} | {"no kind": list(unsorted)}
+    shares = {}
+    for label, arm in _labelled([arm for arm in items.arms if arm.graders]):
+        graded = [record.scores for record in arm.scored if record.grader]
+        shares[f"{label}, model-labelled by {arm.graders}"] = {
+            name: sum(own[key] for own in graded for key in keys) / len(graded)
+            for name, keys in parts.items()
+        }
+    colours = dict(zip(kinds, PALETTE, strict=False)) | {"no kind": OUTCOMES["idk"]}
+    title = "Wrong answers by kind, model-labelled, as shares of all samples"
+    yield from _bars("error_kinds", title, items, shares, colours)
 
 
 def _bars(

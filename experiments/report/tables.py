@@ -1,6 +1,7 @@
 """The tables that every task has."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from timeanchor.experiments.report.arms import Arm, ItemSet
 from timeanchor.experiments.report.document import Cell, Row, Table
@@ -93,7 +94,7 @@ def judged(items: ItemSet) -> dict[str, str]:
 
 
 def results(items: ItemSet) -> Table:
-    counts = {*NOT_RATES, *items.benchmark.stages}
+    counts = {*NOT_RATES, *items.benchmark.stages, *chain(*items.benchmark.errors)}
     keys = dict.fromkeys(key for arm in items.arms for key in arm.keys if key not in counts)
     columns: dict[str, Measure] = {
         "items": lambda records: count(len({r.id for r in records if r.scores}))
@@ -218,6 +219,24 @@ def error_stages(items: ItemSet) -> Table:
     return arm_table(
         "stages", "Error stages", note, items.methods, for_keys(total, list(items.benchmark.stages))
     )
+
+
+def error_kinds(items: ItemSet) -> Table:
+    kinds, unsorted = items.benchmark.errors
+    note = (
+        f"Counts of samples. The kinds ({', '.join(kinds)}) are the grader's opinion, which nobody "
+        f"has checked. Wrong answers with no kind are counted apart ({', '.join(unsorted)})."
+    )
+    arms = [arm for arm in items.arms if arm.graders]
+    columns: dict[str, Measure] = {
+        "samples": lambda records: count(sum(bool(record.grader) for record in records))
+    }
+    columns |= for_keys(total, [*kinds, *unsorted])
+    table = arm_table("error_kinds", "Kinds of error, model-labelled", note, arms, columns)
+    table.label_columns.append("Grader")
+    for arm, row in zip(arms, table.rows, strict=True):
+        row.labels.append(arm.graders)
+    return table
 
 
 def over_epochs(items: ItemSet) -> Table:

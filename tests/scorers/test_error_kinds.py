@@ -17,7 +17,7 @@ from support.helpers import ROOT, metrics
 from support.scheduling import competent
 from support.scripted import Cut, Script
 from support.server import error
-from timeanchor import InputError, solvers
+from timeanchor import InputError
 from timeanchor.experiments.compare.preflight import PROMPT
 from timeanchor.runtime.faults import Outage
 from timeanchor.scorers.error_kinds import KINDS, UNSORTED, Verdict
@@ -178,3 +178,46 @@ def test_a_released_log_is_labelled_from_the_command_line(server):
     work = request.text.partition("<work>")[2]
     assert "submit_events(" in work and "The timeline that its program gave" in work
     assert "def schedule_events" not in work
+
+
+@pytest.mark.parametrize("grader", ["grader", "tested"])
+def test_the_report_shows_the_kinds_and_nothing_else_changes(stored, grader, caplog):
+    Path("logs").mkdir()
+    write_eval_log(stored, "logs/a.eval")
+    line = "report logs --price scripted/tested=1,2 --price scripted/grader=50,50 --out"
+    invoke(line, "before.json")
+    # `inspect score` can leave the labelled log beside the first, sorting before it or after.
+    name = "a-scored" if grader == "grader" else "b"
+    write_eval_log(labelled(stored, Script(grade).model(grader)), f"logs/{name}.eval")
+    assert ("labelling its own errors" in caplog.text) == (grader == "tested")
+    invoke(line, "after.json", *["--plots", "plots"] * (grader == "grader"))
+    before, after = (read_report(name)["sections"][0] for name in ("before.json", "after.json"))
+    for key in ("results", "health", "cost", "bill"):
+        assert cells(after, key) == cells(before, key)
+    assert "error_kinds" not in [table["key"] for table in before["tables"]]
+    ((label, row),) = cells(after, "error_kinds").items()
+    assert label == f"cot scripted/tested scripted/{grader}" + " (itself)" * (grader == "tested")
+    counts = {key: cell["value"] for key, cell in row.items()}
+    assert counts.pop("samples") == len(FATES) - 1 == sum(counts.values()) + 1
+    assert bool(list(Path("plots").glob("*error_kinds*.png"))) == (grader == "grader")
+
+
+def test_the_papers_figure_4_runs_with_a_grader(server, monkeypatch):
+    def respond(request):
+        if "<true_timeline>" in request.text:
+            return verdict("event_forgetting")
+        is_wrong = request.text.startswith(("Rules:", "Answer the question"))
+        return (
+            "OK" if request.text == PROMPT else "ANSWER: l0_0, l0_1" if is_wrong else plan(request)
+        )
+
+    server.respond, plan = respond, competent()
+    monkeypatch.setenv("TIMEANCHOR_SANDBOX", "embedded")
+    old = "--replace-model openai-api/deepseek/deepseek"
+    items = "-T source=generated -T level=hard_serial -T n=1 -T events=10"
+    invoke(f"compare nsmater-figure-4 {items} {old}-chat={A} {old}-reasoner={B} --out report.json")
+    rows = cells(read_report()["sections"][0], "error_kinds")
+    assert {label: row["event_forgetting"]["value"] for label, row in rows.items()} == {
+        f"{solver} {A} {B}": 1 for solver in ("cot", "nsmater")
+    }
+    assert sorted(metrics(log)["cost"]["calls"] for log in logs_in()) == [1, 4]
