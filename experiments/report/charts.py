@@ -82,7 +82,8 @@ def stacked(shares: Mapping[str, Mapping[str, float]], colours: Mapping[str, str
         axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="lower left", bbox_to_anchor=(-0.02, 1), ncols=5, columnspacing=1)
+    columns = 3 if is_few and len("".join(colours)) > 45 else 5
+    axes.legend(loc="lower left", bbox_to_anchor=(-0.02, 1), ncols=columns, columnspacing=1)
     return figure
 
 
