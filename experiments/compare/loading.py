@@ -1,28 +1,39 @@
 """Tasks and models, from the names that users give."""
 
 import copy
+import hashlib
 import inspect
 import json
 import runpy
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from traceback import extract_tb
 from typing import Any
 
 from inspect_ai import Task, list_tasks
 from inspect_ai.model import GenerateConfig, Model, get_model
+from inspect_ai.solver import Solver
 from inspect_ai.util import registry_create
 
 from timeanchor.errors import InputError, check_names
 from timeanchor.files.yaml_file import is_yaml
 from timeanchor.runtime.back_end import guard
 from timeanchor.runtime.benchmarks import all_benchmarks
-from timeanchor.runtime.internals import registered_task
+from timeanchor.runtime.faults import brief
+from timeanchor.runtime.internals import build_solver, registered
+from timeanchor.runtime.methods import all_methods
+from timeanchor.runtime.solver_source import solver_files, source_of
+from timeanchor.seeding import digest
+
+_imported_by_solvers: set[str] = set()
 
 
 def load_task(name: str, args: Mapping[str, Any]) -> Task:
     """A copy of the task that the caller may adapt. Its dataset is shared."""
-    return copy.copy(_built(name, json.dumps(args, sort_keys=True, default=str)))
+    return copy.copy(_built(name, _written(args)))
 
 
 def parameters_of(name: str) -> list[str] | None:
@@ -34,7 +45,7 @@ def parameters_of(name: str) -> list[str] | None:
     ):
         factory = declared.factory
     else:
-        factory = _in_file(file, function) if file.endswith(".py") else registered_task(name)
+        factory = _in_file(file, function) if file.endswith(".py") else registered("task", name)
     if factory is None:
         raise _no_task(name)
     parameters = inspect.signature(factory).parameters.values()
@@ -46,6 +57,39 @@ def parameters_of(name: str) -> list[str] | None:
 def forget_tasks() -> None:
     """Files may have changed since a task was built from them."""
     _built.cache_clear()
+    _hashed.cache_clear()
+
+
+def hash_items(name: str, args: Mapping[str, Any]) -> "hashlib._Hash":
+    """A hash of the task's items, to which the caller may add."""
+    return _hashed(name, _written(args)).copy()
+
+
+def load_solver(name: str, args: Mapping[str, Any]) -> Solver:
+    """A solver by its name, or as FILE@NAME."""
+    if not source_of(name) and not (registered("solver", name) or registered("agent", name)):
+        file = name.partition("@")[0]
+        raise InputError(
+            f"There is no file {file}, from which to load the solver {name}."
+            if file.endswith(".py")
+            else f"There is no solver {name!r}. Choose from {', '.join(sorted(all_methods()))}, "
+            "or give PACKAGE/SOLVER or FILE.py@SOLVER."
+        )
+    try:
+        with _own_modules(name):
+            return build_solver(name, dict(args))
+    except InputError:
+        raise
+    except Exception as error:
+        # The user's own code may raise anything.
+        places = [
+            own for own in extract_tb(error.__traceback__) if own.filename == str(source_of(name))
+        ]
+        line = f" (line {places[-1].lineno})" if places else ""
+        reason = brief(getattr(error, "message", None) or f"{type(error).__name__}: {error}")
+        raise InputError(
+            f"The solver {name} cannot be built: {reason.rstrip('.')}{line}."
+        ) from error
 
 
 def load_model(choice: str | Mapping[str, Any], memoize: bool = True) -> Model:
@@ -57,6 +101,39 @@ def load_model(choice: str | Mapping[str, Any], memoize: bool = True) -> Model:
     base_url = config.pop("base_url", None)
     settings = GenerateConfig(**config)
     return guard(get_model(name, base_url=base_url, config=settings, memoize=memoize, **args))
+
+
+@contextmanager
+def _own_modules(solver: str) -> Iterator[None]:
+    """Two solvers' folders may each hold a `prompts.py`, and Python would give both the first."""
+    source = source_of(solver)
+    files = [own for own in solver_files(solver, ()) if own.suffix == ".py"] if source else []
+    near = (
+        own.relative_to(source.parent) for own in files if source and source.parent in own.parents
+    )
+    names = {own.parts[0].removesuffix(".py") for own in near}
+    for name in [name for name in _imported_by_solvers if name.partition(".")[0] in names]:
+        sys.modules.pop(name, None)
+    before = set(sys.modules)
+    yield
+    _imported_by_solvers.update(
+        n for n in sys.modules.keys() - before if n.partition(".")[0] in names
+    )
+
+
+def _written(args: Mapping[str, Any]) -> str:
+    return json.dumps(args, sort_keys=True, default=str)
+
+
+@cache
+def _hashed(name: str, written_args: str) -> "hashlib._Hash":
+    found = hashlib.sha256()
+    for sample in _built(name, written_args).dataset:
+        given = sample.input
+        text = given if isinstance(given, str) else [message.text for message in given]
+        own = (sample.metadata or {}).get("digest")
+        found.update(digest(sample.id, own or [text, sample.target, sample.choices]).encode())
+    return found
 
 
 @cache
@@ -89,7 +166,11 @@ def _no_task(name: str) -> InputError:
 
 
 def _in_file(file: str, function: str) -> Any:
-    names = [info.name for info in list_tasks(file)] if Path(file).is_file() else []
+    names = (
+        [info.name for info in list_tasks(file, root_dir=Path.cwd())]
+        if Path(file).is_file()
+        else []
+    )
     if function not in names and (function or len(names) != 1):
         raise InputError(f"Name one task in {file}, as FILE@NAME. It has: {', '.join(names) or 0}.")
     return runpy.run_path(file)[function or names[0]]

@@ -13,6 +13,9 @@ from timeanchor.experiments.report.measures import by_item
 from timeanchor.runtime.benchmarks import Benchmark
 from timeanchor.runtime.methods import is_model_free
 
+ROUTES = {"cache", "batch"}
+"""Settings that change how a reply is fetched and billed, and not what it says."""
+
 
 @dataclass(eq=False)
 class Arm:
@@ -50,9 +53,11 @@ class Arm:
     @cached_property
     def options(self) -> dict[str, Any]:
         """The run's settings as they were asked for, with every seed."""
-        seeds = {"seed": ",".join(map(str, self.seeds))} if self.seeds[1:] else {}
+        names = filter(_is_seed, self.run.settings)
+        used = {name: sorted({run.settings[name] for run in self.runs}) for name in names}
+        seeds = {name: ",".join(map(str, own)) for name, own in used.items() if own[1:]}
         epochs = {"epochs": self.run.epochs} if self.run.epochs > 1 else {}
-        return self.run.settings | seeds | epochs
+        return {k: v for run in self.runs for k, v in run.settings.items()} | seeds | epochs
 
     @property
     def unsent(self) -> dict[str, str]:
@@ -203,8 +208,14 @@ def _is_copy(a: Record, b: Record) -> bool:
 
 
 def _identity(run: Run) -> object:
-    settings = run.settings | {"seed": "seed" in run.settings}
+    # Replicates differ in their seeds, and one may have come from the cache or in a batch.
+    settings = {k: _is_seed(k) or v for k, v in run.settings.items() if k not in ROUTES}
     return run.name, run.model, run.solver, run.solver_args, run.epochs, settings
+
+
+def _is_seed(setting: str) -> bool:
+    """The run's own, or a role's."""
+    return setting.rpartition(".")[2] == "seed"
 
 
 def _rank(items: ItemSet) -> None:
