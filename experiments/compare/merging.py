@@ -5,14 +5,25 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from string import digits
+from typing import NamedTuple
 
 from inspect_ai import Epochs, task_with
-from inspect_ai.log import EvalLog, merge_eval_log_shards, read_eval_log, write_eval_log
+from inspect_ai.log import EvalLog, EvalSpec, merge_eval_log_shards, read_eval_log, write_eval_log
 from inspect_ai.model import ModelUsage
+from inspect_ai.scorer import Score
 
 from timeanchor.experiments.compare.ledger import Entry, Ledger, SampleRun
 from timeanchor.experiments.prices import Price
 from timeanchor.experiments.report.logs import PRICES
+
+
+class AddedScores(NamedTuple):
+    """What `inspect score` added to a log, perhaps at a price. Inspect refuses to merge it."""
+
+    spec: EvalSpec
+    """The log's own, which lists the task's scorers and then the added ones."""
+    by_sample: dict[tuple[str | int, int], dict[str, Score]]
 
 
 def merge_parts(ledger: Ledger, partly: bool, prices: Mapping[str, Price]) -> None:
@@ -55,8 +66,10 @@ def _extend(
         by_part[run.log].append(run)
     with tempfile.TemporaryDirectory(prefix="timeanchor-") as scratch:
         shards = (Path(scratch, "all.shards", str(n), "shard.eval") for n in range(len(parts) + 2))
+        added = None
         if ledger.done:
-            _copy(ledger.log, next(shards), header, ids[: ledger.done])
+            first = _copy(ledger.log, next(shards), header, ids[: ledger.done])
+            added = _take_added_scores(ledger.log, first, header)
         for part in parts:
             own = by_part.get(part.path, [])
             held = {run.id for run in own}
@@ -70,9 +83,39 @@ def _extend(
             task, last = ledger.arm.load_task(), Path(scratch, "all.eval")
             task = task_with(task, epochs=Epochs(ledger.arm.epochs, task.epochs_reducer))
             merge_eval_log_shards(str(last), task, sample_ids=ids)
+        if added:
+            _put_back(added, last)
         draft = ledger.log.with_suffix(".tmp")
         shutil.copyfile(last, draft)
         draft.replace(ledger.log)
+
+
+def _take_added_scores(source: Path, shard: Path, header: EvalLog) -> AddedScores | None:
+    """Remove from `shard`, a copy of `source`, the scores that are not the task's."""
+    declared, before = header.eval.scorers or [], read_eval_log(source, header_only=True).eval
+    scorers = (before.scorers or [])[len(declared) :]
+    if not scorers:
+        return None
+    log, added = read_eval_log(shard), AddedScores(before, {})
+    names, own_names = (
+        {spec.name.rpartition("/")[2] for spec in specs} for specs in (scorers, declared)
+    )
+    for sample in log.samples or []:
+        scores = sample.scores or {}
+        # Inspect numbers a scorer's name when it is used again.
+        keys = [k for k in scores if k not in own_names and {k, k.rstrip(digits)} & names]
+        added.by_sample[sample.id, sample.epoch] = {key: scores.pop(key) for key in keys}
+    write_eval_log(log, shard)
+    return added
+
+
+def _put_back(added: AddedScores, merged: Path) -> None:
+    """The log's summary leaves them out, since the new samples have none."""
+    log = read_eval_log(merged)
+    log.eval.scorers = added.spec.scorers
+    for sample in log.samples or []:
+        sample.scores = (sample.scores or {}) | added.by_sample.get((sample.id, sample.epoch), {})
+    write_eval_log(log, merged)
 
 
 def _header(ledger: Ledger, newest: Path, prices: Mapping[str, Price]) -> EvalLog:

@@ -221,3 +221,19 @@ def test_the_papers_figure_4_runs_with_a_grader(server, monkeypatch):
         f"{solver} {A} {B}": 1 for solver in ("cot", "nsmater")
     }
     assert sorted(metrics(log)["cost"]["calls"] for log in logs_in()) == [1, 4]
+
+
+def test_a_comparison_goes_on_from_a_labelled_log_and_keeps_its_labels(server):
+    server.respond = lambda request: "ANSWER: l0_0, l0_1"
+    line = f"compare unseentimeqa -T source=generated -T n=3 -T events=10 --solver cot --model {A}"
+    invoke(line, "--limit", 1, "--out", "report.json")
+    (log,) = logs_in()
+    script = Script(lambda request: verdict("hallucination"))
+    write_eval_log(labelled(log, script.model("grader")), log.location)
+    for limit in (2, 3):
+        invoke(line, "--limit", limit, "--out", "report.json")
+    (section,) = read_report()["sections"]
+    ((results,), (kinds,)) = (cells(section, key).values() for key in ("results", "error_kinds"))
+    assert results["items"]["value"] == 3
+    assert kinds["samples"]["value"] == kinds["hallucination"]["value"] == 1
+    assert [scorer.name for scorer in logs_in()[0].eval.scorers][-1] == NAME
