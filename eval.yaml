@@ -28,7 +28,7 @@ tasks:
   - name: bbeh_meetings
     task_path: tasks/bbeh_meetings.py
     dataset_samples: 200
-    comment: BIG-Bench Extra Hard's temporal_sequence. Version 1-A.
+    comment: BIG-Bench Extra Hard's temporal_sequence, or generated weeks. Version 1-A.
   - name: bbeh_arithmetic
     task_path: tasks/bbeh_arithmetic.py
     dataset_samples: 200
@@ -45,6 +45,10 @@ tasks:
     task_path: tasks/dyknow.py
     dataset_samples: 520
     comment: DyKnow's 130 facts in four wordings, as of December 2023. Version 1-A.
+  - name: rule_task
+    task_path: tasks/rule_task.py
+    dataset_samples: 12
+    comment: Questions on a user's own rules. The count is that of -T domain=examples/kitchen. Version 1-A.
 external_assets:
   - type: direct_url
     source: https://raw.githubusercontent.com/nurakib/UnSeenTimeQA/da876732920ac1a09b25fcffbc67cf487900e8b7

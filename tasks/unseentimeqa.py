@@ -15,6 +15,7 @@ from timeanchor.lm_eval.export import NAMING, PLACE_OR_VEHICLE, Export, generate
 from timeanchor.problems import PlanProblem
 from timeanchor.runtime.benchmarks import ErrorKinds, Reference, benchmark
 from timeanchor.sandbox import SANDBOX
+from timeanchor.scheduling.logistics.domain import logistics_domain
 from timeanchor.scheduling.logistics.oracle import known_ids, last_vehicle, locate
 from timeanchor.scorers.drawings import draw_schedule
 from timeanchor.scorers.error_kinds import KINDS, UNSORTED, model_labelled_errors
@@ -48,6 +49,7 @@ EXPORT = Export(
     examples=plan_examples,
     tables=TABLES,
     published=PUBLISHED,
+    domain=logistics_domain,
     stages=STAGES,
     errors=ErrorKinds(KINDS, UNSORTED),
     draw=draw_schedule,
