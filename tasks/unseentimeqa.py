@@ -14,6 +14,7 @@ from timeanchor.lm_eval.export import NAMING, PLACE_OR_VEHICLE, Export, generate
 from timeanchor.problems import PlanProblem
 from timeanchor.runtime.benchmarks import Reference, benchmark
 from timeanchor.sandbox import SANDBOX
+from timeanchor.scheduling.logistics.domain import logistics_domain
 from timeanchor.scheduling.logistics.oracle import known_ids, last_vehicle, locate
 from timeanchor.scorers.drawings import draw_schedule
 from timeanchor.scorers.unseentimeqa import STAGES, unseentimeqa_diagnosis, unseentimeqa_outcome
@@ -46,6 +47,7 @@ EXPORT = Export(
     examples=plan_examples,
     tables=TABLES,
     published=PUBLISHED,
+    domain=logistics_domain,
     stages=STAGES,
     draw=draw_schedule,
     trend="depth",
@@ -80,7 +82,7 @@ def unseentimeqa(
         [unseentimeqa_outcome(), unseentimeqa_diagnosis()],
         dataset="unseentimeqa",
         notes=built.notes,
-        version="2-A",
+        version="3-A",
         sandbox=SANDBOX,
     )
 

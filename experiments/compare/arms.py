@@ -26,7 +26,7 @@ from timeanchor.experiments.report.arms import method_label, spelled
 from timeanchor.runtime.benchmarks import Benchmark, benchmark_of
 from timeanchor.runtime.default_model import NO_MODEL
 from timeanchor.runtime.internals import registered
-from timeanchor.runtime.methods import Method, all_methods, is_model_free, method_named
+from timeanchor.runtime.methods import WORK_INPUTS, Method, all_methods, is_model_free, method_named
 from timeanchor.runtime.settings import DELIVERY
 from timeanchor.runtime.solver_source import files_named, solver_digest, source_of
 from timeanchor.runtime.traces import READING
@@ -137,7 +137,10 @@ class Arm:
         task = self.load_task()
         reading, source = (task.metadata or {}).get(READING), self.read_source()
         items = hash_items(self.task, self.task_args).hexdigest()
-        return digest(task.name, task.version, items, *filter(None, [reading, source]))
+        shares_work = self.method and self.method.shared_work
+        about = (sample.metadata or {} for sample in task.dataset) if shares_work else ()
+        work = sorted({own[WORK_INPUTS] for own in about if own.get(WORK_INPUTS)})
+        return digest(task.name, task.version, items, *filter(None, [reading, source, work]))
 
     def read_source(self) -> str:
         return solver_digest(self.solver_spec, self.solver_args.values())
@@ -149,7 +152,7 @@ class Arm:
         for value in (source, *self.solver_args.values()):
             for file in files_named(value):
                 files.update(file.name.encode() + file.read_bytes())
-        versions = [task.version, *["1-A"] * (task.version == "2-A")]
+        versions = [task.version, *["1-A"] * (task.version in ("2-A", "3-A"))]
         names = (digest(task.name, version, files.hexdigest()) for version in versions)
         arms = (replace(self, inputs=name, unkeyed=frozenset()) for name in names)
         return [arm for arm in arms if arm.key != self.key]
