@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType, UnionType
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
@@ -65,6 +65,7 @@ class Method:
     factory: Callable[..., Solver]
     takes: type[BaseProblem] | UnionType | None = None
     cost: Cost | Callable[[Arguments], Cost] | None = None
+    cost_on: Mapping[type[BaseProblem], Cost] = field(default_factory=dict)
     needs: Callable[[Benchmark], object] = lambda benchmark: True
     refuses: Callable[[Metadata], str | None] = lambda metadata: None
     shared_work: SharedWork | None = None
@@ -72,6 +73,10 @@ class Method:
     def fits(self, benchmark: Benchmark, kind: type[BaseProblem] | None) -> bool:
         is_taken = self.takes is None or (kind is not None and issubclass(kind, self.takes))
         return is_taken and bool(self.needs(benchmark))
+
+    def typical_cost(self, arguments: Arguments, metadata: Metadata) -> Cost | None:
+        usual = self.cost(arguments) if callable(self.cost) else self.cost
+        return self.cost_on.get(_kind_of(metadata) or BaseProblem, usual)
 
     def check(self, metadata: Metadata) -> None:
         """Refuse a sample that this method cannot do."""

@@ -57,8 +57,8 @@ def forecast(ledger: Ledger) -> Forecast | None:
         scale = samples / len(finished)
         usage = _added([_scaled(paid.usage, paid.own_share * scale) for paid in finished])
         return Forecast(scale * sum(paid.calls for paid in finished), usage, "measured")
-    cost = arm.method.cost if arm.method else None
-    shape = cost(arm.solver_args) if callable(cost) else cost
+    metadata = ledger.samples[0].metadata or {}
+    shape = arm.method.typical_cost(arm.solver_args, metadata) if arm.method else None
     if shape is None:
         return None
     characters = fmean(len(str(sample.input)) for sample in ledger.samples[: ledger.goal])

@@ -168,7 +168,7 @@ def _rounds(items: ItemSet, styles: Styles) -> Iterator[Plot]:
             shares = program.accuracies if program else []
             own = _series(arm, list(enumerate(Cell(kind="rate", value=share) for share in shares)))
             series.append(own._replace(label=f"{arm.method}, {level}" if level else arm.method))
-    axes = "debugging round (0 is the first draft)", "events timed right"
+    axes = "debugging round (0 is the first draft)", "entries right"
     yield from _lines("rounds", "Verification rounds", items.title, series, styles, *axes)
 
 

@@ -48,6 +48,7 @@ class PassageTrace(StoreModel):
 @method(
     takes=EvidenceProblem,
     cost=Cost(calls=2, copies=0, instructions=700, output=180),
+    cost_on={PassageProblem: Cost(calls=2.2, copies=1, instructions=1100, output=600)},
     prompts=default_prompts,
 )
 def mtrace_fast(weigh: bool = True, prompts: str | None = None, tools: bool = True) -> Solver:

@@ -212,6 +212,8 @@ def test_a_spreadsheet_gives_what_json_does_and_built_items_come_back(items, tmp
     assert build_items(items="own.csv").items == [item]
     assert item.problem.question == "As of May 2020: Who runs Elmby?"
     assert reference_scores([item]) == {"oracle": 1, "trust_evidence": 0, "trust_memory": 1}
+    listed = write_json(tmp_path / "listed.json", [OWN | {"answer": ["Bea Brook", "The Boss"]}])
+    assert build_items(items=listed).items == [item.model_copy(update={"aliases": ["The Boss"]})]
     invoke("build driftqa -n 20 --out built.jsonl")
     assert build_items(items="built.jsonl").items == items[:20]
     assert "Questions: 20" in invoke("check built.jsonl")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from timeanchor.conflicts.compare import DatedTerm
 from timeanchor.conflicts.passages import read_date, read_passages
 from timeanchor.facts.matching import Likeness, likeness
-from timeanchor.files.columns import Columns
+from timeanchor.files.columns import PLAIN_QUESTIONS, Columns
 from timeanchor.files.items import add_items, is_nothing, lines, plain_number, structure
 from timeanchor.files.table import Table
 from timeanchor.files.text import write_text
@@ -25,8 +25,9 @@ LISTS = ("drift", "aliases", "others")
 ITEM_COLUMNS = Columns(
     ["question", "passages", "answer"],
     ["id", "as_of", "kind", "office", "told", *LISTS],
-    {"passages": ("passage", "contexts", "context", "documents"), "answer": ("target",)},
+    {"passages": ("passage", "contexts", "documents"), "answer": ("target",)},
     noun="items",
+    hint=PLAIN_QUESTIONS,
 )
 DATED_LINE = re.compile(r"\s*\[((?=[^\]]*\d{4})[\w ,./:-]{4,40})\]\s*(\S.*)", re.S)
 
@@ -94,6 +95,8 @@ def _item(row: dict[str, Any]) -> tuple[str, DriftItem]:
     for name in given.keys() & {*LISTS, "passages"}:
         found = _entries(given[name])
         given[name] = found if isinstance(found, list) else [found]
+    if isinstance(answers := structure(given.get("answer")), list) and answers:
+        given["answer"], given["aliases"] = answers[0], [*answers[1:], *given.get("aliases", [])]
     if "kind" in given:
         given["kind"] = str(given["kind"]).strip().lower()
     date = read_date("as_of", given.get("as_of"))
