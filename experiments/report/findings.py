@@ -81,7 +81,7 @@ def _about_lead(lead: PairedTest, key: str) -> Iterator[str]:
     if lead.adjusted is None:
         yield "The shared items form one cluster, so that difference cannot be tested."
     elif not lead.is_significant and lead.found.value:
-        yield "That difference is not significant: other items could reverse it."
+        yield f"The difference of {lead.gap.main} is not significant: other items could reverse it."
     elif lead.is_significant:
         # The test holds the seeds fixed. A whole run can be lucky, as when it makes one program.
         cells = [(estimate(arm.scored, key), len(arm.seeds)) for arm in (lead.a, lead.b)]
