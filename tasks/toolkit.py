@@ -13,7 +13,7 @@ from timeanchor.lm_eval.evidence import ADDED
 from timeanchor.lm_eval.export import Export
 from timeanchor.lm_eval.item import TaskItem, lettered
 from timeanchor.lm_eval.templates import RowError
-from timeanchor.problems import BaseProblem, PlanProblem
+from timeanchor.problems import BaseProblem, PassageProblem, PlanProblem
 from timeanchor.problems import ChoiceProblem as Problem
 from timeanchor.replies.choice import read_choice
 from timeanchor.replies.declaration import without_reasoning
@@ -36,6 +36,7 @@ __all__ = [
     "Form",
     "Group",
     "Part",
+    "PassageProblem",
     "PlanProblem",
     "Problem",
     "Published",
@@ -48,6 +49,7 @@ __all__ = [
     "conflict_problem",
     "cost",
     "method",
+    "passage_problem",
     "plan_problem",
     "read_choice",
     "render_problem",
@@ -103,6 +105,11 @@ def choice_task(
 def conflict_problem(state: TaskState, solver: str) -> Problem:
     """The sample's question, options and evidence. On a task without them, stop `solver`."""
     return problem_of(state, Problem, solver)
+
+
+def passage_problem(state: TaskState, solver: str) -> PassageProblem:
+    """The sample's question and passages. On a task without them, stop `solver`."""
+    return problem_of(state, PassageProblem, solver)
 
 
 def plan_problem(state: TaskState, solver: str) -> PlanProblem:
