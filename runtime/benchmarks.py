@@ -41,6 +41,14 @@ class Reference(NamedTuple):
     """Whether it needs the recorded answers on this sample. If so it is no floor."""
 
 
+class ErrorKinds(NamedTuple):
+    """The score keys by which a grader model sorts wrong answers."""
+
+    kinds: Sequence[str] = ()
+    unsorted: Sequence[str] = ()
+    """For those that got no kind."""
+
+
 def _any_option(metadata: Metadata) -> list[str]:
     options = (metadata.get("problem") or metadata[ANSWER_KEY]).get("options")
     if not options:
@@ -72,6 +80,7 @@ class Benchmark:
     published: Sequence[Published] = ()
     domain: Callable[[Metadata], Domain] | None = None
     stages: Collection[str] = ()
+    errors: ErrorKinds = field(default_factory=ErrorKinds)
     draw: Callable[[EvalSample, str], Drawing] | None = None
     trend: str = ""
     sweep: str = ""
