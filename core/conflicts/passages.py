@@ -13,7 +13,7 @@ from timeanchor.names import words
 from timeanchor.problems import Passage
 from timeanchor.time.dates import Date, Interval, Precision
 from timeanchor.time.parser import MONTHS, exact_date, parse_date
-from timeanchor.time.relative import Estimate, date_from
+from timeanchor.time.relative import NUMBERS, Estimate, date_from
 
 MOST_PASSAGES, LONGEST_PASSAGE = 200, 20_000
 YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
@@ -37,15 +37,11 @@ class Event(NamedTuple):
 
 @dataclass
 class Reading:
-    """What a model made of a question and its passages."""
+    """What a model made of the passages."""
 
     events: list[Event] = field(default_factory=list)
     faults: dict[int, str] = field(default_factory=dict)
     """Why a passage was not read in full, by its place."""
-    asks_who: bool = False
-    """Whether the question asks only for the holder at one time."""
-    when: str = ""
-    """The question's words for that time."""
 
 
 def read_passages(given: object) -> list[Passage]:
@@ -105,7 +101,10 @@ def date_in(phrase: str, text: str, written: Date | None) -> Estimate | None:
         phrase = phrase if YEAR.search(phrase) else whole[0]
     said, years = words(text), YEAR.findall(phrase)
     if not years:
-        is_there = _find(phrase, text) or words(phrase) in (["today"], ["now"])
+        wanted, there = (
+            " ".join(str(NUMBERS.get(w, w)) for w in own) for own in (words(phrase), said)
+        )
+        is_there = f" {wanted} " in f" {there} " or wanted in ("today", "now")
         return date_from(phrase, written) if written and is_there else None
     if len(years) > 1 or years[0] not in YEAR.findall(text):
         return None

@@ -20,6 +20,17 @@ from timeanchor.time.dates import Date
 from timeanchor.time.parser import exact_date
 
 
+class Inquiry(NamedTuple):
+    """A question, and what a model took it to ask."""
+
+    question: str
+    as_of: Date
+    asks_who: bool = False
+    """Whether it asks only for the holder at one time."""
+    when: str = ""
+    """Its words for that time."""
+
+
 class Review(NamedTuple):
     report: EvidenceReport
     """Without an answer, if code cannot work one out."""
@@ -27,16 +38,16 @@ class Review(NamedTuple):
 
 
 def review(
-    question: str,
+    inquiry: Inquiry,
     passages: Sequence[Passage],
-    as_of: Date,
     timeline: Sequence[Claim],
     reading: Reading,
     tolerance: float,
     exact: bool,
 ) -> Review:
+    question, as_of = inquiry.question, inquiry.as_of
     events = reading.events if exact else with_full_names(reading.events)
-    asked = _date_asked(question, reading.when, as_of)
+    asked = _date_asked(question, inquiry.when, as_of)
     judge = Judge(timeline, asked or as_of, tolerance, exact)
     findings = judge.findings(events, [exact_date(passage.date) for passage in passages])
     own: list[list[Finding]] = [[] for _ in passages]
@@ -65,7 +76,7 @@ def review(
     # "Who followed Blair?" is no question about a date, whatever the model took it for.
     names = [name for term in terms for name in (term.holder, *term.holder.split()[-1:])]
     named = named_in(question, (name for name in names if name in question))
-    sitting = holders_at(terms, asked) if asked and reading.asks_who and not named else []
+    sitting = holders_at(terms, asked) if asked and inquiry.asks_who and not named else []
     if len({term.holder for term in sitting}) == 1:
         report.answer, report.basis = sitting[0].holder, basis_of(sitting[0], timeline, findings)
     if report.basis == "passages":

@@ -36,11 +36,9 @@ class Finding(NamedTuple):
     @property
     def summary(self) -> str:
         event, term = self.event, self.term
-        assert term
         if self.ended:
-            return (
-                f"The passage has {term.holder} in post, but that term is over ({self.ended.iso})."
-            )
+            return f"The passage has {event.holder} in post, but that was over by {self.ended.iso}."
+        assert term
         said = WORDING[event.change] + (f" ({event.date.iso})" if event.date else "")
         return (
             f"The passage has {event.holder} {said}, "
@@ -131,18 +129,28 @@ class Judge:
     ) -> list[Finding]:
         """Mark each passage that was written during a term which was over by the date asked."""
         known = self.corrected(findings)
-        told = {(f.event.passage, f.term) for f in findings if f.event.change == "ended"}
+        told = {(f.event.passage, f.event.holder) for f in findings if f.event.change == "ended"}
         result = []
         for found in findings:
             event, when = found.event, written[found.event.passage]
-            if found.term and found.result == "agrees" and (event.passage, found.term) not in told:
-                period = next((t for t in known if _is_same_term(t, found.term)), found.term).period
-                is_current = period.covers(when) if when else event.date is None
-                if is_current and period.end and period.end.years_until(self.asked) > 0:
-                    told.add((event.passage, found.term))
+            is_true = found.result in ("agrees", "unknown")
+            if is_true and (event.passage, event.holder) not in told:
+                period = self._period_of(found, known)
+                is_current = period and (period.covers(when) if when else event.date is None)
+                if period and period.end and is_current and period.end.years_until(self.asked) > 0:
+                    told.add((event.passage, event.holder))
                     found = found._replace(result="stale", ended=period.end)
             result.append(found)
         return result
+
+    def _period_of(self, found: Finding, known: Sequence[Claim]) -> Interval | None:
+        """The corrected term that an event belongs to, if the timeline bears on that term."""
+        if found.term:
+            return next((t for t in known if _is_same_term(t, found.term)), found.term).period
+        holder, date = found.event.holder, found.event.date
+        starts = {term.period.start.year for term in self.timeline}
+        own = (t.period for t in known if t.holder == holder and t.end in starts)
+        return next((period for period in own if date and period.covers(date)), None)
 
     def _terms_of(self, holder: str) -> list[Claim]:
         """A name may fit two holders, as "Bush" does. Its date then decides."""

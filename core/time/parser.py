@@ -63,6 +63,7 @@ MONTH_AND_YEAR = re.compile(
     rf"|^(?=\S+ \d{{4}}{THROUGH}{MONTH}))(?P<date>{MONTH},? \d{{4}})\b",
     re.I,
 )
+ANY_DATE = re.compile(rf"(?:{MONTH},? )?\b(?:1\d|20)\d\d(?:-\d\d)?\b", re.I)
 # Those dates are first rewritten as one word, 1997_05_02, so that no part passes for a year.
 PARTS = r"(?:_(?:0\d|1[0-2])_[0-3]\d)"
 DATE, SHORT_DATE = rf"\d{{4}}{PARTS}?", rf"\d{{1,4}}{PARTS}?"
@@ -140,6 +141,11 @@ def split_periods(line: str) -> DatedLine:
             is_sound = is_list and len(periods) == len(matches)
             return DatedLine(_trim(pattern.sub("", line)), periods if is_sound else [])
     return DatedLine(_trim(line), [])
+
+
+def without_dates(text: str, instead: str) -> str:
+    """The text with `instead` in place of each date that has a year."""
+    return ANY_DATE.sub(instead, WHOLE_DATE.sub(instead, text))
 
 
 def is_time(text: str) -> bool:

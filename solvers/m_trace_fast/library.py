@@ -15,7 +15,7 @@ from inspect_ai.util import LimitExceededError, store_as
 from timeanchor.conflicts.compare import Tenure, When, read_terms
 from timeanchor.conflicts.passages import Reading, read_date, read_passages
 from timeanchor.conflicts.report import EvidenceReport
-from timeanchor.conflicts.review import review
+from timeanchor.conflicts.review import Inquiry, review
 from timeanchor.errors import InputError, flag
 from timeanchor.runtime.faults import brief
 from timeanchor.runtime.internals import in_sample, stand_in_for_sample
@@ -94,7 +94,9 @@ async def check_evidence_async(
     checker = Checker(Prompts("mtrace_fast"), flag("tools", tools), exact=flag("exact", exact))
 
     def unchecked(faults: dict[int, str], note: str) -> EvidenceReport:
-        report = review(question, given, date, terms or [], Reading([], faults), 0, exact).report
+        report = review(Inquiry(question, date), given, terms or [], Reading([], faults), 0, exact)[
+            0
+        ]
         return report.model_copy(update={"notes": [note]})
 
     async def check(own: Model) -> EvidenceReport:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from inspect_ai.util import span
+from pydantic import Field
 
 from timeanchor.conflicts.report import EvidenceReport
-from timeanchor.conflicts.review import review
+from timeanchor.conflicts.review import Inquiry, review
 from timeanchor.facts.timeline import Claim
 from timeanchor.problems import Passage, PassageProblem, is_dont_know
 from timeanchor.replies.declaration import last_declaration, undecorated
@@ -31,8 +33,18 @@ class RememberedTerm(Part):
     end: str | None
 
 
-class Recollection(Form):
-    """Hand in the terms that you remember."""
+class QuestionKind(Form):
+    """Hand in what the question asks."""
+
+    tool_name = "submit_question"
+    asks: Literal["who", "other"] = Field(
+        description='"who" if it asks only for the holder at some time, or now'
+    )
+    date: str | None = Field(description="the question's words for that time, if it has any")
+
+
+class Recollection(QuestionKind):
+    """Hand in what the question asks, and the terms that you remember."""
 
     tool_name = "submit_terms"
     terms: list[RememberedTerm]
@@ -53,12 +65,13 @@ class Checker:
         reference: Sequence[Claim] | None = None,
     ) -> EvidenceReport:
         async with AgentGroup() as group:
-            if reference is None:
-                recalled = group.start("Internal state timeline", self._recall, question, as_of)
+            recalled = group.start("Timeline", self._recall, question, as_of, reference is None)
             reading = await read_claims(question, passages, self.prompts, self.tools)
-        timeline = recalled() if reference is None else reference
-        tolerance = MEMORY_TOLERANCE if reference is None else 0
-        report, terms = review(question, passages, as_of, timeline, reading, tolerance, self.exact)
+        inquiry, remembered = recalled()
+        timeline, tolerance = (
+            (remembered, MEMORY_TOLERANCE) if reference is None else (reference, 0)
+        )
+        report, terms = review(inquiry, passages, timeline, reading, tolerance, self.exact)
         if report.answer is None:
             verdicts = zip(passages, report.verdicts, strict=True)
             kept = [passage for passage, verdict in verdicts if verdict != "contradicted"]
@@ -67,12 +80,19 @@ class Checker:
             report.basis = "model" if report.answer else None
         return report
 
-    async def _recall(self, question: str, as_of: Date) -> list[Claim]:
-        prompt = self.prompts("timeline", question=question, as_of=as_of.worded)
-        result = await ask("timeline", prompt, Recollection, self.tools)
-        terms = map(_claim, result.terms[:MOST_LINES] if result else [])
-        claims = sorted(dict.fromkeys(filter(None, terms)), key=lambda claim: claim.period)
-        return _consistent(claims) if self.weigh else claims
+    async def _recall(
+        self, question: str, as_of: Date, with_terms: bool
+    ) -> tuple[Inquiry, list[Claim]]:
+        """All that is asked of the question alone."""
+        name, form = ("timeline", Recollection) if with_terms else ("label", QuestionKind)
+        prompt = self.prompts(name, question=question, as_of=as_of.worded)
+        result = await ask(name, prompt, form, self.tools)
+        if result is None:
+            return Inquiry(question, as_of), []
+        terms = result.terms[:MOST_LINES] if isinstance(result, Recollection) else []
+        claims = sorted(dict.fromkeys(filter(None, map(_claim, terms))), key=lambda c: c.period)
+        inquiry = Inquiry(question, as_of, result.asks == "who", result.date or "")
+        return inquiry, _consistent(claims) if self.weigh else claims
 
     async def _answer(
         self, question: str, passages: list[Passage], as_of: Date, terms: Sequence[Claim]

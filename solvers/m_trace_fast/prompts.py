@@ -67,34 +67,45 @@ Odo Plimsk (unknown)
 
 NAMES = "Years of: {names}"
 
+LABEL = """\
+Say what kind of question this is, and do not answer it.
+
+Question: {question}"""
+
 TIMELINE = """\
-The question below is about something that changes hands, such as an office. From memory alone, \
-list who held it, in order: up to 8 consecutive terms around the time or the person that the \
-question is about. Write each date as 1997, 1997-05 or 1997-05-02, and no finer than you are sure \
-of. Give a term's real end even if that is after the question's date, and null only if it has not \
-ended. If you do not know the holders, give an empty list.
+The question below is about something that changes hands, such as an office. From memory, list its \
+holders in order of time: the three before the one that the question is about, that one, and up to \
+three after. Write each date as a year, such as 1997, or as 1997-05 if you are sure of the month. \
+Give a term's real end even if that is after the question's date, and null only if it has not \
+ended. Leave out any term that you do not know, and explain nothing.
 
 Date of asking: {as_of}
 Question: {question}"""
 
 EXTRACT = """\
-The question below is about one office, or something else that changes hands. For each passage, \
-list what it says about who held that very office, and when. Go by the passage alone, even if you \
-think it is wrong. Leave out people in other jobs, and anyone who is said not to have held it.
+List what each passage says about the holders of one office, or of something else that changes \
+hands. Go by the passage alone, even if you think it is wrong. Leave out people in other jobs, and \
+anyone who is said not to have held it. For each holder, quote a few of the passage's words. Copy \
+each date from the passage, and never work one out. Use null for what the passage does not say. \
+If it speaks of someone as the holder in the present tense, in_post is "now".
 
-Each claim has:
-- quote: the few words of the passage that say it, copied exactly.
-- holder: the name.
-- event: "began" for taking the office, "ended" for leaving it, "held" for being in it.
-- date: the passage's words for when, such as "3 March 1990" or "two years ago". Never work a date \
-out. Write "now" for someone who is spoken of as the present holder.
+For example, for "Who is dean?":
+Passage 1: Bo Wu, dean from 1981, handed over to Ed Fry two years ago.
+Passage 2: Al Roy became driver to the dean on 3 May 1992.
+Passage 3: Ed Fry is dean, and will open the fair.
+Passage 4: A report that Jo Day became dean last week was untrue.
 
-For example, on the dean's office, "Bo Wu, dean until May 1990, handed over to Ed Fry. Fry, the \
-dean, has a new driver, Al Roy." gives three claims: Bo Wu ended May 1990; Ed Fry began May 1990; \
-Ed Fry held now.
+[{"passage": 1, "holders": [\
+{"quote": "Bo Wu, dean from 1981", "name": "Bo Wu", "began": "1981", "ended": "two years ago", \
+"in_post": null}, \
+{"quote": "handed over to Ed Fry", "name": "Ed Fry", "began": "two years ago", "ended": null, \
+"in_post": null}]}, \
+{"passage": 2, "holders": []}, \
+{"passage": 3, "holders": [\
+{"quote": "Ed Fry is dean", "name": "Ed Fry", "began": null, "ended": null, "in_post": "now"}]}, \
+{"passage": 4, "holders": []}]
 
-Question: {question}
-
+Now do the same for "{question}":
 {passages}"""
 
 ANSWER = """\

@@ -1,46 +1,54 @@
 """Having a model find the dated claims in passages, and keeping those that the text bears out."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from inspect_ai.util import store_as
 from pydantic import Field
 
 from timeanchor.conflicts.passages import Change, Reading, ground
-from timeanchor.names import tidy
+from timeanchor.files.items import is_nothing
+from timeanchor.names import tidy, words
 from timeanchor.problems import Passage
 from timeanchor.runtime.agent_group import AgentGroup
 from timeanchor.runtime.ask import ask
 from timeanchor.runtime.forms import Form, Part
 from timeanchor.runtime.prompts import Prompts
 from timeanchor.runtime.traces import CallTrace
+from timeanchor.time.parser import is_ongoing, without_dates
 
 PASSAGES_A_CALL = 20
 # Judging is quadratic in the claims, and must not be held up by a model that loops.
 MOST_CLAIMS = 40
 
 
-class FoundClaim(Part):
+class Holder(Part):
     quote: str
-    holder: str
-    event: Change
-    date: str | None
+    name: str
+    began: str | None
+    ended: str | None
+    in_post: str | None = Field(description='"now", or another time at which they held it')
+
+    def events(self) -> list[tuple[Change, str]]:
+        told: dict[Change, str | None] = {
+            "began": self.began,
+            "ended": self.ended,
+            "held": self.in_post,
+        }
+        if is_ongoing(self.ended or "") and words(self.ended or "") != ["today"]:
+            told |= {"ended": None, "held": "now"}
+        return [(change, when) for change, when in told.items() if when and not is_nothing(when)]
 
 
-class PassageClaims(Part):
+class PassageHolders(Part):
     passage: int = Field(description="its number")
-    claims: list[FoundClaim] = Field(description="empty if it has none")
+    holders: list[Holder]
 
 
 class Extraction(Form):
-    """Hand in the claims of every passage."""
+    """Hand in the holders that each passage tells of."""
 
     tool_name = "submit_claims"
-    question_asks: Literal["who", "other"] = Field(
-        description='"who" if it asks only for the holder at some time, or now'
-    )
-    question_date: str | None = Field(description="the question's words for that time")
-    passages: list[PassageClaims]
+    passages: list[PassageHolders]
 
 
 async def read_claims(
@@ -57,15 +65,14 @@ async def read_claims(
     return Reading(
         [event for reading in readings for event in reading.events],
         {place: fault for reading in readings for place, fault in reading.faults.items()},
-        any(reading.asks_who for reading in readings),
-        next((reading.when for reading in readings if reading.when), ""),
     )
 
 
 async def _read(
     question: str, passages: Sequence[Passage], places: list[int], prompts: Prompts, tools: bool
 ) -> Reading:
-    # The model is not shown when a passage was written, so it cannot pass that off as an event's.
+    # Shown the question's date or a passage's own, a model passes it off as an event's.
+    question = without_dates(question, "some date")
     listed = (f"Passage {n}: {tidy(passages[place].text)}" for n, place in enumerate(places, 1))
     prompt = prompts("extract", question=question, passages="\n\n".join(listed))
     tries: list[Reading] = []
@@ -87,24 +94,31 @@ async def _read(
 def _grounded(
     result: Extraction, passages: Sequence[Passage], places: list[int], is_cut: bool
 ) -> Reading:
-    missing = dict.fromkeys(places, "it is missing from the reply")
-    reading = Reading([], missing, result.question_asks == "who", result.question_date or "")
-    claims: dict[int, list[FoundClaim]] = {}
+    reading = Reading(faults=dict.fromkeys(places, "it is missing from the reply"))
+    claims: dict[int, list[tuple[str, str, Change, str]]] = {}
+    undated = {}
     for entry in result.passages:
         if 1 <= entry.passage <= len(places):
-            claims.setdefault(places[entry.passage - 1], []).extend(entry.claims)
+            told = [
+                (own.quote, own.name, *event) for own in entry.holders for event in own.events()
+            ]
+            claims.setdefault(places[entry.passage - 1], []).extend(told)
+            names = {own.name for own in entry.holders} - {name for _, name, *_ in told}
+            undated |= {places[entry.passage - 1]: min(names)} if names else {}
     for place, found in claims.items():
         del reading.faults[place]
         if len(found) > MOST_CLAIMS:
             reading.faults[place] = f"it has over {MOST_CLAIMS} claims"
         for claim in found[:MOST_CLAIMS]:
-            parts = claim.quote, claim.holder, claim.event, claim.date or ""
             try:
-                event = ground(place, passages[place], *parts)
+                event = ground(place, passages[place], *claim)
             except ValueError as error:
                 reading.faults[place] = str(error)
             else:
                 reading.events += [event] if event not in reading.events else []
+    for place, name in undated.items():
+        advice = 'give one, or in_post "now", or leave the name out'
+        reading.faults.setdefault(place, f"{name!r:.80} is listed with no date ({advice})")
     if is_cut and claims:
         reading.faults[list(claims)[-1]] = "the reply was cut off"
     return reading

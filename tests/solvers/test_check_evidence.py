@@ -28,11 +28,9 @@ def told(text, written, *events):
     return (text, written), [claim(text, *event.split("/")) for event in events]
 
 
-def check(
-    *passages, as_of="2005-01-01", memory=MEMORY, question=WHO, asks="who", when=None, **more
-):
-    reading = extraction(*(claims for _, claims in passages), asks=asks, date=when)
-    script = scripted(memory, reading, "ANSWER: From the model")
+def check(*passages, as_of="2005-01-01", memory=MEMORY, question=WHO, when=None, **more):
+    reading = extraction(*(claims for _, claims in passages))
+    script = scripted(memory | {"date": when}, reading, "ANSWER: From the model")
     given = [passage for passage, _ in passages]
     return check_evidence(question, given, script.model(), as_of, **more), script
 
@@ -84,7 +82,7 @@ CASES = {
         *("2032", "Bea Brook", ["newer"] * 2, ["superseded"] * 2),
     ),
     "relative": (
-        [told("Brook came in three years ago.", "2001-01-05", "Brook/began/three years ago")],
+        [told("Brook came in three years ago.", "2001-01-05", "Brook/began/3 years ago")],
         *("2005", "Bea Brook", ["supported"], []),
     ),
     "beside the point": (
@@ -106,7 +104,7 @@ def test_each_passage_is_judged_and_code_answers(name):
     assert all(c.quotation in passages[c.passage][0][0] for c in report.conflicts + report.claims)
     assert [request.round_trip for request in script.requests] == [1, 1]
     assert EvidenceReport.model_validate_json(report.model_dump_json()) == report
-    assert check(*passages, as_of=as_of, reference=TERMS, memory=None)[0] == report
+    assert check(*passages, as_of=as_of, reference=TERMS, memory=recollection([]))[0] == report
 
 
 def test_twenty_passages_take_three_calls_and_memory_sees_none(tmp_path):
@@ -129,16 +127,22 @@ def test_a_passage_dates_a_hand_over_that_memory_knows_to_the_year():
 
 def test_the_questions_own_date_counts_and_an_unread_one_is_not_passed_over():
     asked = {"question": "Who was premier in 1995?", "as_of": date(2010, 1, 1)}
-    report, _ = check(SITTING, when="in 1995", **asked)
+    report, script = check(SITTING, when="in 1995", **asked)
     assert (report.answer, report.as_of, report.conflicts) == ("Al Ash", "1995", [])
+    assert "1995" not in script.sent_to("submit_claims")[0].text
     assert check(SITTING, when=None, **asked)[0].basis == "model"
+
+
+def test_a_holder_whom_memory_lacks_is_stale_once_another_has_begun():
+    report, _ = check(SITTING, as_of="2010", memory=recollection(TERMS[2:]))
+    assert (report.answer, report.verdicts, report.checked) == ("Cy Cedar", ["stale"], True)
 
 
 def test_versions_stay_apart_against_a_reference():
     reference = [("API 1.2", 2019, "2022-03"), ("API 2.1", "2022-03", None)]
     old = told("The current version is API 1.2.", "2021-06-01", "API 1.2/held/now")
     report, script = check(old, as_of=None, question="Which is current?", reference=reference)
-    assert (report.answer, report.verdicts, len(script.requests)) == ("API 2.1", ["stale"], 1)
+    assert (report.answer, report.verdicts, len(script.requests)) == ("API 2.1", ["stale"], 2)
     assert report.as_of == date.today().isoformat()
     assert check(UNDATED, reference=TERMS, exact=True)[0].verdicts == ["contradicted"]
 
@@ -150,6 +154,7 @@ def test_versions_stay_apart_against_a_reference():
         (claim("took over", "Bea Brook", "began", "May 2003"), "does not name 'Bea Brook'"),
         (claim("took over", "Cy Cedar", "began", "2007"), "worked out from '2007'"),
         (claim("took over", "Cy Cedar", "began", "last year"), "worked out from 'last year'"),
+        (claim("took over", "Cy Cedar", "began", None), "listed with no date"),
         (claim("", "Cy Cedar", "began", "May 2003"), "does not have the words"),
     ],
 )
@@ -265,11 +270,13 @@ def test_it_works_from_threads_and_inside_a_loop_and_an_outage_raises(server):
 
 
 def test_the_example_guards_its_app(server, monkeypatch, capsys):
-    memory = recollection([("George W. Bush", "2001", "2009"), ("Barack Obama", "2009", "2017")])
+    memory = recollection(
+        [("George W. Bush", "2001", "2009"), ("Barack Obama", "2009", "2017")], "1 June 2010"
+    )
     obama = [("began", "2012")], [("began", "2009"), ("ended", "2017")]
     claims = [[claim("Obama", "Barack Obama", *event) for event in events] for events in obama]
     bush = claim("is the President", "George W. Bush", "held", "now")
-    server.respond = scripted(memory, extraction([bush], *claims, date="1 June 2010")).respond
+    server.respond = scripted(memory, extraction([bush], *claims)).respond
     monkeypatch.setattr("sys.argv", ["", "openai/gpt-5.4"])
     runpy.run_path(ROOT / "examples" / "guarded_retrieval.py")
     lines = capsys.readouterr().out.splitlines()

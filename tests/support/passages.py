@@ -15,17 +15,18 @@ MEANINGS = {
 
 
 def claim(quote, holder, event, date):
-    return {"quote": quote, "holder": holder, "event": event, "date": date}
+    dates = dict.fromkeys(("began", "ended", "in_post"))
+    return {"quote": quote, "name": holder, **dates, event.replace("held", "in_post"): date}
 
 
-def extraction(*claims, asks="who", date=None):
+def extraction(*claims):
     """The reader's reply, from each passage's list of claims."""
-    passages = [{"passage": n, "claims": own} for n, own in enumerate(claims, start=1)]
-    return {"question_asks": asks, "question_date": date, "passages": passages}
+    return {"passages": [{"passage": n, "holders": own} for n, own in enumerate(claims, start=1)]}
 
 
-def recollection(terms):
-    return {"terms": [dict(zip(("holder", "start", "end"), term, strict=True)) for term in terms]}
+def recollection(terms, date=None):
+    named = [dict(zip(("holder", "start", "end"), term, strict=True)) for term in terms]
+    return {"asks": "who", "date": date, "terms": named}
 
 
 def claims_in(text, office):
@@ -47,17 +48,22 @@ def claims_in(text, office):
 
 def perfect(request):
     """Reads every passage rightly, and remembers the bundled offices to the day."""
-    question = re.search(r"^Question: (.*)", request.messages[0], re.M)[1]
+    question = re.search(r"^(?:Question:|Now do the same for) (.*)", request.messages[0], re.M)[1]
     office = max((o for o in bundled_offices() if o.title in question), key=lambda o: len(o.title))
     if request.tool == "submit_terms":
         terms = [(t.holder, t.period.start.iso, t.period.end.iso) for t in office.terms]
         return recollection([*terms, *((name, "2025", None) for name in office.latest[-1:])])
     if request.tool == "submit_claims":
-        texts = re.findall(r"^Passage \d+: (.*)", request.messages[0], re.M)
+        texts = re.findall(r"^Passage \d+: (.*)", request.messages[0].partition(question)[2], re.M)
         return extraction(*(claims_in(text, office.title) for text in texts))
     return "ANSWER: I don't know"
 
 
 def scripted(memory, reading, answer="ANSWER: I don't know"):
-    replies = {"submit_terms": memory, "submit_claims": reading, None: answer}
+    replies = {
+        "submit_terms": memory,
+        "submit_question": memory,
+        "submit_claims": reading,
+        None: answer,
+    }
     return Script(lambda request: replies[request.tool])
