@@ -96,7 +96,7 @@ def _grounded(
 ) -> Reading:
     reading = Reading(faults=dict.fromkeys(places, "it is missing from the reply"))
     claims: dict[int, list[tuple[str, str, Change, str]]] = {}
-    undated = {}
+    undated: dict[int, str] = {}
     for entry in result.passages:
         if 1 <= entry.passage <= len(places):
             told = [
