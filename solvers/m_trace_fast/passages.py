@@ -7,6 +7,7 @@ from typing import Literal
 from inspect_ai.util import span
 from pydantic import Field
 
+from timeanchor.conflicts.passages import YEAR
 from timeanchor.conflicts.report import EvidenceReport
 from timeanchor.conflicts.review import Inquiry, review
 from timeanchor.facts.timeline import Claim
@@ -25,29 +26,33 @@ from timeanchor.time.parser import exact_date, is_ongoing, parse_date
 MEMORY_TOLERANCE = 0.09
 """A month, in years. Sources date a hand-over by the vote, the resignation or the oath."""
 LONGEST_ANSWER = 300
-
-
-class RememberedTerm(Part):
-    holder: str
-    start: str | None
-    end: str | None
+ASKS = Field(description='"who" if the question asks only for the holder at some time, or now')
+WHEN = Field(description="the question's words for that time, if it has any")
 
 
 class QuestionKind(Form):
     """Hand in what the question asks."""
 
     tool_name = "submit_question"
-    asks: Literal["who", "other"] = Field(
-        description='"who" if it asks only for the holder at some time, or now'
-    )
-    date: str | None = Field(description="the question's words for that time, if it has any")
+    asks: Literal["who", "other"] = ASKS
+    date: str | None = WHEN
 
 
-class Recollection(QuestionKind):
-    """Hand in what the question asks, and the terms that you remember."""
+class RememberedTerm(Part):
+    holder: str
+    start: str | None = Field(description="YYYY or YYYY-MM")
+    end: str | None
+
+
+class Recollection(Form):
+    """Hand in the terms that you remember, and what the question asks."""
 
     tool_name = "submit_terms"
+    # A small model that has not named the office first goes on to invent its holders.
+    office: str | None
     terms: list[RememberedTerm]
+    asks: Literal["who", "other"] | None = ASKS
+    date: str | None = WHEN
 
 
 @dataclass(frozen=True)
@@ -84,10 +89,11 @@ class Checker:
         self, question: str, as_of: Date, with_terms: bool
     ) -> tuple[Inquiry, list[Claim]]:
         """All that is asked of the question alone."""
-        name, form = ("timeline", Recollection) if with_terms else ("label", QuestionKind)
-        prompt = self.prompts(name, question=question, as_of=as_of.worded)
+        name = "timeline" if with_terms else "label"
+        form: type[Recollection | QuestionKind] = Recollection if with_terms else QuestionKind
+        prompt = self.prompts(name, question=_dated(question, as_of))
         result = await ask(name, prompt, form, self.tools)
-        if result is None:
+        if not isinstance(result, Recollection | QuestionKind):
             return Inquiry(question, as_of), []
         terms = result.terms[:MOST_LINES] if isinstance(result, Recollection) else []
         claims = sorted(dict.fromkeys(filter(None, map(_claim, terms))), key=lambda c: c.period)
@@ -101,7 +107,7 @@ class Checker:
         shown = PassageProblem(question=question, passages=passages, as_of="").evidence
         timeline = "\n".join(f"{term.holder}: {term.period.worded}" for term in terms)
         values = {"timeline": timeline or "(none)", "passages": shown or "(none)"}
-        reply = await write(self.prompts("answer", question=question, as_of=as_of.worded, **values))
+        reply = await write(self.prompts("answer", question=_dated(question, as_of), **values))
         declared = last_declaration(reply)
         answer = undecorated(declared.text)
         if (
@@ -112,6 +118,11 @@ class Checker:
             note_failure("answerer")
             return None
         return None if is_dont_know(answer) else answer
+
+
+def _dated(question: str, as_of: Date) -> str:
+    """Given two dates, a small model answers for the wrong one."""
+    return question if YEAR.search(question) else f"As of {as_of.worded}: {question}"
 
 
 def _claim(term: RememberedTerm) -> Claim | None:

@@ -73,36 +73,35 @@ Say what kind of question this is, and do not answer it.
 Question: {question}"""
 
 TIMELINE = """\
-The question below is about something that changes hands, such as an office. From memory, list its \
-holders in order of time: the three before the one that the question is about, that one, and up to \
-three after. Write each date as a year, such as 1997, or as 1997-05 if you are sure of the month. \
-Give a term's real end even if that is after the question's date, and null only if it has not \
-ended. Leave out any term that you do not know, and explain nothing.
+Name the office, or whatever else changes hands, that the question below is about. From memory, \
+list who really held it, in order of time: the holder that the question is about, and up to three \
+on each side. Give years, and a month only if you are sure of it. Give a term's real end even if \
+that is after the question's date, and null only if it has not ended. Leave out any term that you \
+do not know.
 
-Date of asking: {as_of}
 Question: {question}"""
 
 EXTRACT = """\
 List what each passage says about the holders of one office, or of something else that changes \
 hands. Go by the passage alone, even if you think it is wrong. Leave out people in other jobs, and \
 anyone who is said not to have held it. For each holder, quote a few of the passage's words. Copy \
-each date from the passage, and never work one out. Use null for what the passage does not say. \
-If it speaks of someone as the holder in the present tense, in_post is "now".
+each date from the passage, and never work one out. Use null for what the passage does not say.
 
 For example, for "Who is dean?":
-Passage 1: Bo Wu, dean from 1981, handed over to Ed Fry two years ago.
-Passage 2: Al Roy became driver to the dean on 3 May 1992.
+Passage 1: Ed Fry became dean two years ago, in place of Bo Wu, dean from 1981.
+Passage 2: Al Roy has been the dean's driver since 3 May 1992.
 Passage 3: Ed Fry is dean, and will open the fair.
-Passage 4: A report that Jo Day became dean last week was untrue.
+Passage 4: A report that Jo Day took over as dean last week was untrue.
 
 [{"passage": 1, "holders": [\
-{"quote": "Bo Wu, dean from 1981", "name": "Bo Wu", "began": "1981", "ended": "two years ago", \
-"in_post": null}, \
-{"quote": "handed over to Ed Fry", "name": "Ed Fry", "began": "two years ago", "ended": null, \
-"in_post": null}]}, \
+{"quote": "Bo Wu, dean from 1981", "name": "Bo Wu", "tense": "past", "began": "1981", \
+"ended": "two years ago", "during": null}, \
+{"quote": "Ed Fry became dean", "name": "Ed Fry", "tense": "past", "began": "two years ago", \
+"ended": null, "during": null}]}, \
 {"passage": 2, "holders": []}, \
 {"passage": 3, "holders": [\
-{"quote": "Ed Fry is dean", "name": "Ed Fry", "began": null, "ended": null, "in_post": "now"}]}, \
+{"quote": "Ed Fry is dean", "name": "Ed Fry", "tense": "present", "began": null, "ended": null, \
+"during": null}]}, \
 {"passage": 4, "holders": []}]
 
 Now do the same for "{question}":
@@ -117,7 +116,6 @@ Timeline:
 Passages:
 {passages}
 
-Date of asking: {as_of}
 Question: {question}
 
 Reply with one line of the form "ANSWER: X", where X is the answer alone, or "I don't know"."""

@@ -1,6 +1,7 @@
 """Having a model find the dated claims in passages, and keeping those that the text bears out."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from inspect_ai.util import store_as
 from pydantic import Field
@@ -24,19 +25,20 @@ MOST_CLAIMS = 40
 class Holder(Part):
     quote: str
     name: str
+    tense: Literal["past", "present"] = Field(description='"present" if they are said to hold it')
     began: str | None
     ended: str | None
-    in_post: str | None = Field(description='"now", or another time at which they held it')
+    during: str | None = Field(description="another time at which they are said to have held it")
 
     def events(self) -> list[tuple[Change, str]]:
-        told: dict[Change, str | None] = {
-            "began": self.began,
-            "ended": self.ended,
-            "held": self.in_post,
-        }
-        if is_ongoing(self.ended or "") and words(self.ended or "") != ["today"]:
-            told |= {"ended": None, "held": "now"}
-        return [(change, when) for change, when in told.items() if when and not is_nothing(when)]
+        goes_on = is_ongoing(self.ended or "") and words(self.ended or "") != ["today"]
+        told: list[tuple[Change, str | None]] = [
+            ("began", self.began),
+            ("ended", None if goes_on else self.ended),
+            ("held", self.during),
+            ("held", "now" if goes_on or self.tense == "present" else None),
+        ]
+        return [(change, when) for change, when in told if when and not is_nothing(when)]
 
 
 class PassageHolders(Part):
@@ -117,8 +119,7 @@ def _grounded(
             else:
                 reading.events += [event] if event not in reading.events else []
     for place, name in undated.items():
-        advice = 'give one, or in_post "now", or leave the name out'
-        reading.faults.setdefault(place, f"{name!r:.80} is listed with no date ({advice})")
+        reading.faults.setdefault(place, f"{name!r:.80} is listed with no date, in the past tense")
     if is_cut and claims:
         reading.faults[list(claims)[-1]] = "the reply was cut off"
     return reading

@@ -15,8 +15,10 @@ MEANINGS = {
 
 
 def claim(quote, holder, event, date):
-    dates = dict.fromkeys(("began", "ended", "in_post"))
-    return {"quote": quote, "name": holder, **dates, event.replace("held", "in_post"): date}
+    found = {"quote": quote, "name": holder, **dict.fromkeys(("began", "ended", "during"))}
+    if (event, date) == ("held", "now"):
+        return found | {"tense": "present"}
+    return found | {"tense": "past", event.replace("held", "during"): date}
 
 
 def extraction(*claims):
