@@ -73,6 +73,12 @@ def review(
         notes=list(_notes(timeline, reading, is_compared)),
     )
     terms = judge.corrected(findings)
+    for place, passage in enumerate(passages):
+        # A model may overlook a claim, and code can see where that is likely.
+        is_dated = report.verdicts[place] == "no_claims" and YEAR.search(passage.text)
+        if is_dated and named_in(passage.text, (term.holder for term in terms)):
+            report.verdicts[place] = "unverified"
+            report.notes.append(f"passages[{place}] has a holder and a year, but gave no claim.")
     # "Who followed Blair?" is no question about a date, whatever the model took it for.
     names = [name for term in terms for name in (term.holder, *term.holder.split()[-1:])]
     named = named_in(question, (name for name in names if name in question))

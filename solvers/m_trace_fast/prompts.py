@@ -81,6 +81,7 @@ do not know.
 
 Question: {question}"""
 
+# Given examples from 1 to 4, a small model finds nothing in any real passage 2 or 4.
 EXTRACT = """\
 List what each passage says about the holders of one office, or of something else that changes \
 hands. Go by the passage alone, even if you think it is wrong. Leave out people in other jobs, and \
@@ -88,21 +89,21 @@ anyone who is said not to have held it. For each holder, quote a few of the pass
 each date from the passage, and never work one out. Use null for what the passage does not say.
 
 For example, for "Who is dean?":
-Passage 1: Ed Fry became dean two years ago, in place of Bo Wu, dean from 1981.
-Passage 2: Al Roy has been the dean's driver since 3 May 1992.
-Passage 3: Ed Fry is dean, and will open the fair.
-Passage 4: A report that Jo Day took over as dean last week was untrue.
+Passage 31: Ed Fry became dean two years ago, in place of Bo Wu, dean from 1981.
+Passage 32: Al Roy has been the dean's driver since 3 May 1992.
+Passage 33: Ed Fry is dean, and will open the fair.
+Passage 34: A report that Jo Day took over as dean last week was untrue.
 
-[{"passage": 1, "holders": [\
+[{"passage": 31, "holders": [\
 {"quote": "Bo Wu, dean from 1981", "name": "Bo Wu", "tense": "past", "began": "1981", \
 "ended": "two years ago", "during": null}, \
 {"quote": "Ed Fry became dean", "name": "Ed Fry", "tense": "past", "began": "two years ago", \
 "ended": null, "during": null}]}, \
-{"passage": 2, "holders": []}, \
-{"passage": 3, "holders": [\
+{"passage": 32, "holders": []}, \
+{"passage": 33, "holders": [\
 {"quote": "Ed Fry is dean", "name": "Ed Fry", "tense": "present", "began": null, "ended": null, \
 "during": null}]}, \
-{"passage": 4, "holders": []}]
+{"passage": 34, "holders": []}]
 
 Now do the same for "{question}":
 {passages}"""

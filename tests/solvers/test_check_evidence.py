@@ -85,6 +85,10 @@ CASES = {
         [told("Brook came in three years ago.", "2001-01-05", "Brook/began/3 years ago")],
         *("2005", "Bea Brook", ["supported"], []),
     ),
+    "overlooked": (
+        [(EARLY[0], []), SITTING],
+        *("2005", "Bea Brook", ["unverified", "supported"], []),
+    ),
     "beside the point": (
         [told("It rained.", "2004"), SITTING],
         "2005",
