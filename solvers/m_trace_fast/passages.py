@@ -1,5 +1,6 @@
 """Checking passages against a timeline: the work of `check_evidence`, and of `mtrace_fast`."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -130,7 +131,11 @@ def _claim(term: RememberedTerm) -> Claim | None:
     is_open = term.end in (None, "", "null") or is_ongoing(term.end or "")
     if not (term.holder.strip() and start and (is_open or (end and start.no_later_than(end)))):
         return None
-    return Claim(term.holder.strip(), Interval(start, end))
+    # Asked about a year to come, a model lists terms up to it. Nobody remembers those.
+    today = Date.of(datetime.date.today())
+    if not start.no_later_than(today):
+        return None
+    return Claim(term.holder.strip(), Interval(start, end if end and end <= today else None))
 
 
 def _date(text: str | None) -> Date | None:

@@ -1,5 +1,6 @@
 """Having a model find the dated claims in passages, and keeping those that the text bears out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
@@ -89,8 +90,19 @@ async def _read(
             raise ValueError("; ".join(faults[:5]))
 
     await ask("evidence reader", prompt, Extraction, tools, check=check)
-    failed = Reading(faults=dict.fromkeys(places, "the model gave no usable reply"))
-    return min(reversed(tries), key=lambda own: len(own.faults), default=failed)
+    if not tries:
+        return Reading(faults=dict.fromkeys(places, "the model gave no usable reply"))
+    return _mended(tries[0], tries[-1])
+
+
+def _mended(first: Reading, second: Reading) -> Reading:
+    """Take a passage's second reading where it mends a fault, and not by dropping sound claims."""
+    before, after = (Counter(event.passage for event in own.events) for own in (first, second))
+    better = {n for n in first.faults if n not in second.faults and after[n] >= before[n]}
+    events = [event for event in first.events if event.passage not in better]
+    events += [event for event in second.events if event.passage in better]
+    faults = {place: fault for place, fault in first.faults.items() if place not in better}
+    return Reading(sorted(events, key=lambda event: event.passage), faults)
 
 
 def _grounded(

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import timeanchor
 from support.helpers import ROOT
 from support.passages import claim, extraction, recollection, scripted
-from support.scripted import Cut
+from support.scripted import Cut, Script
 from support.server import error
 from timeanchor import EvidenceReport, InputError, check_evidence, check_evidence_async
 
@@ -167,6 +167,22 @@ def test_a_claim_that_the_passage_does_not_make_is_sent_back_once_and_dropped(fo
     assert (report.verdicts, report.checked) == (["unchecked", "supported"], False)
     repaired = script.sent_to("submit_claims")
     assert note in report.notes[0] and len(repaired) == 2 and note in repaired[1].text
+
+
+def test_a_repair_counts_unless_it_drops_what_was_sound():
+    invented = claim("took over", "Cy Cedar", "ended", "2007")
+    for second in ([], EARLY[1]):
+        tries = iter([extraction([*EARLY[1], invented], SITTING[1]), extraction(second, [])])
+        script = Script(lambda r, tries=tries: MEMORY if r.tool == "submit_terms" else next(tries))
+        report = check_evidence(WHO, [EARLY[0], SITTING[0]], script.model(), "2005")
+        assert (report.verdicts, report.checked) == (["contradicted", "supported"], bool(second))
+
+
+def test_nobody_remembers_the_future():
+    memory = recollection([*TERMS[:2], ("Cy Cedar", "2007", "2095"), ("Flo Fir", "2095", "2099")])
+    passage = told("Di Dale took over in 2094.", None, "Di Dale/began/2094")
+    report, _ = check(passage, as_of="2097", memory=memory)
+    assert (report.answer, report.verdicts) == ("Di Dale", ["newer"])
 
 
 def test_a_quotation_comes_back_as_written_and_a_date_as_far_as_it_is_borne_out():
