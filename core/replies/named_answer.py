@@ -13,6 +13,7 @@ from timeanchor.replies.ids import ABSTENTIONS
 ASIDE = re.compile(r"\([^()]*\)|, (?:who|succeeding|replacing|following|after)\b.*")
 CANNOT_SAY = re.compile(r"\bI (?:do not|don['’]t|cannot|can['’]t) (?:know|say|tell)\b", re.I)
 LONGEST_NAME = 8
+NOT_TOLD = re.compile(r"\b(?:no|not enough) information\b|\bcannot be determined\b", re.I)
 HEDGE = re.compile(r"\(((?:or|maybe|possibly|perhaps)\b)([^()]*)\)", re.I)
 SEPARATOR = re.compile(r"(\bor\b|/|\band\b|[&;,\n])", re.I)
 WORD = r"[^\W\d_a-z][\w.'’-]*"
@@ -58,7 +59,7 @@ def sort_answer(text: str, names: Names, question: str, context: str, is_bare: b
         found.update(own)
         rivals += [(separator.lower(), part.strip(" ."))] if not own else []
     if not found:
-        return unnamed_outcome(text, main, is_bare)
+        return "idk" if NOT_TOLD.search(text) else unnamed_outcome(text, main, is_bare)
     said = {*DESCRIPTIONS, *words(" ".join([question, *found]))}
     if rivals and rivals[0][1] == pieces[1].strip(" .") and pieces[2:]:
         # The first part has no separator before it, so it takes the one after it.

@@ -102,7 +102,7 @@ REPLIES = {
     "|In May 1998 the Prime Minister was Tony Blair.|Tony Blair, who succeeded John Major"
     "|Tony Blair, not John Major|Tony Blair, Labour Party|Tony Blair, since 1997",
     "tad": "Major|It was John Major, according to the passages.",
-    "idk": "I don't know|I do not know who that was.",
+    "idk": "I don't know|I do not know who that was.|There is no information on that.",
     "other": "Gordon Brown|Cherie Blair|Lionel Blair|Ann Lee|not Tony Blair",
     "unparsed": "Blair or Major|Tony Blair, John Major|Tony Blair / Ann Lee|Ann Lee and Tony Blair"
     "|Tony Blair (or Gordon Brown)|Tony Blair, Ann Lee|Tony Blair or possibly Ann Lee"
