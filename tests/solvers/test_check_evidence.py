@@ -207,7 +207,7 @@ FAILURES = {
         *(WHOLE, ["unverified"] * 2),
     ),
     "reader rambles": (MEMORY, "{ and so on " * 50, ["unchecked"] * 2),
-    "reader finds nothing": (MEMORY, extraction([], []), ["no_claims"] * 2),
+    "reader finds nothing": (MEMORY, extraction([], []), ["no_claims", "unverified"]),
     "reader skips one": (MEMORY, extraction(SITTING[1]), ["supported", "unchecked"]),
     "context full": (MEMORY, Cut("", "model_length"), ["unchecked"] * 2),
     "blocked": (MEMORY, Cut("", "content_filter"), ["unchecked"] * 2),
