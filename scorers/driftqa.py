@@ -13,7 +13,7 @@ from timeanchor.replies.named_answer import Names, sort_answer
 from timeanchor.runtime.benchmarks import all_benchmarks
 from timeanchor.runtime.outputs import final_reply
 from timeanchor.runtime.registry import with_short_name
-from timeanchor.scorers.health import HEALTH, diagnose
+from timeanchor.scorers.health import HEALTH, diagnose_reply
 from timeanchor.scorers.metrics import by, sample_counts
 
 OUTCOMES = {
@@ -66,9 +66,6 @@ def driftqa_diagnosis() -> Scorer:
 
     async def score(state: TaskState, target: Target) -> Score:
         verdict = judge(final_reply(state.output), state.metadata)
-        result = diagnose(state, verdict.is_lenient, {}, None, traced=False)
-        declared = all_benchmarks()["driftqa"]
-        result.metadata = {"references": declared.expected_scores(state.metadata, target.target)}
-        return result
+        return diagnose_reply(state, target, verdict.is_lenient, all_benchmarks()["driftqa"])
 
     return score

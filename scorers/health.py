@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping
 
-from inspect_ai.scorer import Score
+from inspect_ai.scorer import Score, Target
 from inspect_ai.solver import TaskState
 
+from timeanchor.runtime.benchmarks import Benchmark
 from timeanchor.runtime.traces import CallTrace
 
 HEALTH = ["truncated", "text_fallback", "agent_failed", "lenient_read", "blocked"]
@@ -37,3 +38,10 @@ def diagnose(
     if trace.failed_agents:
         notes.append(f"No usable result from: {', '.join(trace.failed_agents)}.")
     return Score(value=value, explanation=" ".join(notes) or None)
+
+
+def diagnose_reply(state: TaskState, target: Target, lenient: bool, declared: Benchmark) -> Score:
+    """`diagnose` for a task with no stages, with its references' chances on this sample."""
+    result = diagnose(state, lenient, stages={}, failed=None, traced=False)
+    result.metadata = {"references": declared.expected_scores(state.metadata, target.target)}
+    return result

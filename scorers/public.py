@@ -8,7 +8,7 @@ from timeanchor.runtime.benchmarks import benchmark_of
 from timeanchor.runtime.outputs import final_reply
 from timeanchor.runtime.registry import with_short_name
 from timeanchor.runtime.traces import ProgramRecord
-from timeanchor.scorers.health import HEALTH, diagnose
+from timeanchor.scorers.health import HEALTH, diagnose_reply
 from timeanchor.scorers.metrics import sample_counts
 
 DIAGNOSIS_COUNTS = sample_counts([*HEALTH, "unverified_program"])
@@ -40,13 +40,11 @@ def public_diagnosis() -> Scorer:
 
 
 def diagnose_with_references(state: TaskState, target: Target, marks: Marks) -> Score:
-    result = diagnose(state, marks.lenient, stages={}, failed=None, traced=False)
+    result = diagnose_reply(state, target, marks.lenient, benchmark_of(state.metadata))
     # Read without `store_as`, which would add an empty trace to every sample.
     if program := state.store.get("ScheduleTrace:program"):
         unverified = ProgramRecord.model_validate(program).verified is False
         result.value = {**result.as_dict(), "unverified_program": int(unverified)}
-    chances = benchmark_of(state.metadata).expected_scores(state.metadata, target.target)
-    result.metadata = {"references": chances}
     return result
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from timeanchor.time.dates import Date, Interval, Precision
-from timeanchor.time.parser import ENGLISH, parse_date
+from timeanchor.time.dates import MONTH_WORDS, Date, Interval, Precision
+from timeanchor.time.parser import parse_date
 
 WIKIDATA_TIME = re.compile(r"T00:00:00(\.0+)?Z", re.I)
 
@@ -33,11 +33,10 @@ def _certain(date: Date, text: str) -> Date:
 
 def write_date(date: Date) -> str:
     """ISO text, or words where that would be misread: as padding, or 2004-05 as a season."""
-    year = f"{date.year:04}"
-    iso = "-".join([year, *(f"{part:02}" for part in date[1 : date.precision])])
-    if parse_date(iso) == date == _certain(date, iso):
-        return iso
-    return f"{date.day or ''} {ENGLISH[date.month - 1].title()} {year}".strip()
+    if parse_date(date.iso) == date == _certain(date, date.iso):
+        return date.iso
+    # Unlike `Date.worded`, this pads an early year, as the parser needs four digits.
+    return f"{date.day or ''} {MONTH_WORDS[date.month - 1]} {date.year:04}".strip()
 
 
 def agreed(periods: Collection[Interval]) -> Interval:

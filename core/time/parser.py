@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from timeanchor.time.dates import FIRST_YEAR, LAST_YEAR, Date, Interval
+from timeanchor.time.dates import FIRST_YEAR, LAST_YEAR, MONTH_WORDS, Date, Interval
 
 # English first, then German, French, Spanish, Italian, Portuguese and Dutch, without accents.
 MONTH_NAMES = (
@@ -49,7 +49,7 @@ DAY = r"([0-2]?[0-9]|3[01])(?:st|nd|rd|th|er)?"
 PACKED = re.compile(r"(\d{4})(0[1-9]|1[0-2])([0-2]\d|3[01])", re.ASCII)
 
 # In a line, only English months are looked for, as the others are too often names.
-ENGLISH = [names.split()[0] for names in MONTH_NAMES]
+ENGLISH = [name.lower() for name in MONTH_WORDS]
 MONTH = rf"\b(?:{'|'.join([*ENGLISH, 'sept', *(name[:3] for name in ENGLISH)])})\.?"
 THROUGH = r"\s*(?:[-\u2010-\u2015\u2212]+|\b(?:to|until|till|through)\b)\s*(?:the\s+)?"
 WHOLE_DATE = re.compile(

@@ -4,13 +4,13 @@ import datetime
 from typing import NamedTuple
 
 from timeanchor.names import words
-from timeanchor.time.dates import FIRST_YEAR, MONTH_WORDS, YEAR, Date, Precision
+from timeanchor.time.dates import FIRST_YEAR, YEAR, Date, Precision
+from timeanchor.time.parser import ENGLISH
 
 COUNTS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
 sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
 NUMBERS = {word: number for number, word in enumerate(COUNTS, start=1)} | {"a": 1, "an": 1}
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-MONTHS = [name.lower() for name in MONTH_WORDS]
 DAYS = {"yesterday": -1, "today": 0, "now": 0, "tonight": 0, "tomorrow": 1}
 STEPS = {"last": -1, "this": 0, "next": 1}
 FILLERS = {"on", "in", "since", "from", "the", "of", "earlier", "about", "some", "just", "only"}
@@ -37,13 +37,13 @@ def date_from(phrase: str, said: Date) -> Estimate | None:
             # A bare weekday may be one to come, and "last" may skip one.
             back = (said.first_day.weekday() - WEEKDAYS.index(word)) % 7
             return _days_from(said, -back, slack=7)
-        case ["last", word] if word in MONTHS and said.month:
-            month = MONTHS.index(word) + 1
+        case ["last", word] if word in ENGLISH and said.month:
+            month = ENGLISH.index(word) + 1
             return Estimate(Date(said.year - (month >= said.month), month))
-        case [word] if word in MONTHS:
+        case [word] if word in ENGLISH:
             return _this_year(said, word, 0)
-        case [first, second] if first in MONTHS or second in MONTHS:
-            word, day = (first, _number(second)) if first in MONTHS else (second, _number(first))
+        case [first, second] if first in ENGLISH or second in ENGLISH:
+            word, day = (first, _number(second)) if first in ENGLISH else (second, _number(first))
             return _this_year(said, word, day) if day else None
     return None
 
@@ -55,7 +55,7 @@ def _number(word: str) -> int | None:
 
 def _this_year(said: Date, word: str, day: int) -> Estimate | None:
     """A month with no year is this year's if it has begun. A later one may be past or to come."""
-    month = Date(said.year, MONTHS.index(word) + 1)
+    month = Date(said.year, ENGLISH.index(word) + 1)
     if month.month > said.month or day > month.last_day.day:
         return None
     return Estimate(month._replace(day=day))
