@@ -75,6 +75,7 @@ class BackEnd:
     name: str
     address: str
     takes_tools: bool | None = None
+    takes_logprobs: bool | None = None
     accepted_tools: set[str] = field(default_factory=set)
     refused_tools: Counter[str] = field(default_factory=Counter)
     answered_items: set[str | None] = field(default_factory=set)
@@ -115,7 +116,16 @@ class BackEnd:
         choice: ToolChoice,
         config: GenerateConfig,
     ) -> ModelOutput | tuple[ModelOutput, ModelCall]:
+        plain = config.model_copy(update={"logprobs": None, "top_logprobs": None})
+        config = plain if self.takes_logprobs is False else config
         attempt = await self._send(send, messages, tools, choice, config)
+        if config.logprobs and attempt.fault is None:
+            self.takes_logprobs = True
+        elif config.logprobs and (refusal := attempt.fault) and refusal.may_be_about_logprobs:
+            config, attempt = plain, await self._send(send, messages, tools, choice, plain)
+            if attempt.fault is None and self.takes_logprobs is None:
+                self.takes_logprobs = False
+                logger.warning(f"{self} gives no token probabilities, so none are asked: {refusal}")
         output, fault, item = attempt.result, attempt.fault, current_item()
         self.retrying.pop(item, None)
         if fault is not None:

@@ -82,6 +82,7 @@ async def call_model(
     role: str | None = None,
     one_off: bool = False,
     choice: ToolChoice = "any",
+    logprobs: bool = False,
 ) -> ModelOutput:
     """Call a model for the current sample, and note any mishap in its trace.
 
@@ -91,21 +92,27 @@ async def call_model(
         role: The model role to use. One that is not set falls back to the model under test.
         one_off: Whether the call serves all samples. It is traced apart, and a block ends none.
         choice: Whether the model must call the tool ("any"), may ("auto") or may not ("none").
+        logprobs: Whether to ask for the tokens' probabilities, which not every back end gives.
     """
     model, started = model_for(role), time.monotonic()
     own = store_as(CallTrace)
     trace = store_as(CallTrace, instance=SYNTHESIS) if one_off else own
     _stop_if_blocked(own)
     _check_room()
+    config = GenerateConfig(logprobs=True, top_logprobs=1) if logprobs else GenerateConfig()
     try:
-        output = await send(model, messages, tool, _cache_setting(model, messages), choice)
+        output = await send(
+            model, messages, tool, config.merge(_cache_setting(model, messages)), choice
+        )
     except anyio.get_cancelled_exc_class():
         with anyio.CancelScope(shield=True):
             await _check_lateness(model, started)
         raise
     if not output.choices:
         # Only Inspect's cache can give this, if the failure was stored without our checks.
-        output = await send(model, messages, tool, GenerateConfig(cache=False), choice)
+        output = await send(
+            model, messages, tool, config.merge(GenerateConfig(cache=False)), choice
+        )
     if output.stop_reason == "content_filter":
         trace.blocked = output.error or output.completion[:400] or "content_filter"
         warn_once(logger, f"{model} blocked a request. The summary counts the samples as blocked.")
@@ -171,10 +178,10 @@ def _check_room() -> None:
             raise InputError(f"The disk that holds {log.parent} is full. Free some space.")
 
 
-def _cache_setting(model: Model, messages: Sequence[ChatMessage]) -> GenerateConfig | None:
+def _cache_setting(model: Model, messages: Sequence[ChatMessage]) -> GenerateConfig:
     """A repeat wants another reply, so each in a sample, and each seed's, is cached apart."""
     if not (cache := settings_of(model).cache):
-        return None
+        return GenerateConfig()
     trace, request = store_as(CallTrace), digest(str(model), [m.text for m in messages])
     repeats, trace.requests = trace.requests.count(request), [*trace.requests, request]
     policy = cache if isinstance(cache, CachePolicy) else CachePolicy()

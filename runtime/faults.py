@@ -56,6 +56,11 @@ class Fault:
         return cls(status, brief(reason))
 
     @property
+    def may_be_about_logprobs(self) -> bool:
+        is_unexplained = self.status in REJECTIONS and not (self.is_block or self.is_full_context)
+        return is_unexplained or "logprob" in self.reason.lower()
+
+    @property
     def is_full_context(self) -> bool:
         # A limit on tokens a minute is put in the same words.
         return self.status not in (None, 429) and bool(CONTEXT_FULL.search(self.reason))

@@ -16,7 +16,7 @@ from timeanchor.runtime.benchmarks import BENCHMARK, Benchmark, all_benchmarks, 
 from timeanchor.runtime.internals import without_package
 from timeanchor.runtime.prompts import register_prompts
 from timeanchor.runtime.registry import declared_name, load_declarations
-from timeanchor.runtime.traces import AnswerLine
+from timeanchor.runtime.traces import METHOD_VERSION, AnswerLine
 
 P = ParamSpec("P")
 Kind = TypeVar("Kind", bound=BaseProblem)
@@ -63,6 +63,7 @@ class Method:
 
     name: str
     factory: Callable[..., Solver]
+    version: int = 1
     takes: type[BaseProblem] | UnionType | None = None
     cost: Cost | Callable[[Arguments], Cost] | None = None
     cost_on: Mapping[type[BaseProblem], Cost] = field(default_factory=dict)
@@ -121,6 +122,9 @@ def method(
 
             async def check_and_solve(state: TaskState, generate: Generate) -> TaskState:
                 _declared[name].check(state.metadata)
+                # One method may run another, and then changes with it.
+                outer = state.metadata.get(METHOD_VERSION, 1)
+                state.metadata[METHOD_VERSION] = max(outer, _declared[name].version)
                 if _declared[name].takes and ANSWER_KEY in state.metadata:
                     # The task's filters were not made for the prompt that such a method writes.
                     state.store_as(AnswerLine).requested = not state.metadata[ANSWER_KEY]["options"]

@@ -19,6 +19,8 @@ ARM_KEY = "timeanchor_arm"
 """In the metadata of a comparison's tasks and samples: the arm that they belong to."""
 SOLVER_DIGEST = "timeanchor_solver_digest"
 """In a task's metadata: a digest of the solver's source and prompts, where they are the user's."""
+METHOD_VERSION = "method_version"
+"""In a sample's metadata: the version of the method that answered it. Absent, it was 1."""
 ESTIMATED = "usage_estimated"
 """Marks an output, and a `cost` score, whose tokens the back end did not report."""
 

@@ -129,6 +129,10 @@ class Arm:
     def back_ends(self) -> list[ModelChoice]:
         return [] if self.model == NO_MODEL else [self.main_model, *self.seeded_roles.values()]
 
+    @property
+    def method_version(self) -> int:
+        return self.method.version if self.method else 1
+
     def load_task(self) -> Task:
         return load_task(self.task, self.task_args)
 
@@ -140,13 +144,16 @@ class Arm:
         shares_work = self.method and self.method.shared_work
         about = (sample.metadata or {} for sample in task.dataset) if shares_work else ()
         work = sorted({own[WORK_INPUTS] for own in about if own.get(WORK_INPUTS)})
-        return digest(task.name, task.version, items, *filter(None, [reading, source, work]))
+        rest = [reading, source, work, self.method_version > 1 and self.method_version]
+        return digest(task.name, task.version, items, *filter(None, rest))
 
     def read_source(self) -> str:
         return solver_digest(self.solver_spec, self.solver_args.values())
 
     def earlier_names(self) -> list["Arm"]:
         """This arm as the first release named it. A plugin's version has not changed."""
+        if self.method_version > 1:
+            return []
         task, files = self.load_task(), hash_items(self.task, self.task_args)
         source = None if method_named(self.solver) else self.solver.partition("@")[0]
         for value in (source, *self.solver_args.values()):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from timeanchor.experiments.report.arms import ROUTES, Arm, ItemSet, varied
 from timeanchor.experiments.report.document import Cell, Finding
-from timeanchor.experiments.report.logs import SOURCE
+from timeanchor.experiments.report.logs import IMPLEMENTATION
 from timeanchor.experiments.report.measures import estimate
 from timeanchor.experiments.report.naming import named
 from timeanchor.experiments.report.pairs import PairedTest
@@ -88,7 +88,7 @@ def _about_lead(lead: PairedTest, key: str) -> Iterator[str]:
         error = math.sqrt(sum(cell.sd**2 / seeds for cell, seeds in cells if cell and cell.sd))
         if abs(lead.found.value) < 2 * error:
             yield "The seeds vary enough that other seeds could reverse that difference."
-    keys = varied([lead.a.run.settings, lead.b.run.settings]) - {"seed", SOURCE, *ROUTES}
+    keys = varied([lead.a.run.settings, lead.b.run.settings]) - {"seed", *IMPLEMENTATION, *ROUTES}
     if keys and lead.a.model == lead.b.model and lead.a.plain_method != lead.b.plain_method:
         yield f"The two also differ in {', '.join(sorted(keys))}."
 

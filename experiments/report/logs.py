@@ -23,6 +23,7 @@ from timeanchor.runtime.settings import DELIVERY
 from timeanchor.runtime.traces import (
     ESTIMATED,
     GRADER,
+    METHOD_VERSION,
     READING,
     SOLVER_DIGEST,
     ProgramRecord,
@@ -39,6 +40,8 @@ SECRET = re.compile(r"(^|[_.])(key|token|secret|password|headers)$")
 ARM_NAME = "timeanchor_arm_name"
 SOURCE = "source"
 """What a report calls the digest of a local solver, among the settings."""
+IMPLEMENTATION = {SOURCE, METHOD_VERSION}
+"""The settings in which two methods differ by their nature."""
 PRICES = "timeanchor_prices"
 """In a log's metadata: the prices that its comparison was given, by model."""
 
@@ -154,6 +157,8 @@ def read_runs(
             reason = f"cannot be read ({type(error).__name__}: {str(error)[:120]})"
         if not reason and not any(record.scores for record in records):
             reason = "holds no scored sample"
+        if not reason and len(_method_versions(records)) > 1:
+            reason = "was retried with another version of its method, so run it afresh"
         if reason:
             skipped.append(Skipped(str(path), reason, task_id))
         else:
@@ -200,8 +205,18 @@ def _settings(log: EvalLog) -> dict[str, Any]:
     return settings
 
 
+def _method_versions(records: Iterable[Record]) -> set[int]:
+    return {record.groups.get(METHOD_VERSION, 1) for record in records if record.scores}
+
+
+def version_setting(version: int) -> dict[str, int]:
+    """A first version is left out, so that its logs pool with those that recorded none."""
+    return {METHOD_VERSION: version} if version != 1 else {}
+
+
 def _run(path: Path, log: EvalLog, records: list[Record]) -> Run:
-    spec, steps, settings = log.eval, log.plan.steps, _settings(log)
+    spec, steps = log.eval, log.plan.steps
+    settings = _settings(log) | version_setting(max(_method_versions(records)))
     return Run(
         path=path,
         task=spec.task.removeprefix("timeanchor/"),
@@ -250,7 +265,7 @@ def _records(path: Path, log: EvalLog, pool: _Pool, prices: Mapping[str, Price])
     """In the order of their ids, so that no figure depends on which sample finished first."""
     declared, seed = _benchmark(log), _settings(log).get("seed")
     prices = {**read_prices((log.eval.metadata or {}).get(PRICES) or {}), **prices}
-    groups = {CARRIED, declared.trend}.union(*(table.groups for table in declared.tables))
+    groups = {CARRIED, METHOD_VERSION, declared.trend}.union(*(t.groups for t in declared.tables))
     found = (_record(s, path, pool, declared, groups, seed, prices) for s in read_summaries(path))
     # A sample that was run again is in the index twice, and the later entry counts.
     latest = {(str(record.id), record.epoch): record for record in found}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from timeanchor.experiments.report.arms import ROUTES, Arm, varied
-from timeanchor.experiments.report.logs import SOURCE
+from timeanchor.experiments.report.logs import IMPLEMENTATION
 
 MOST_LISTED = 20
 SPELLINGS: list[Callable[[Arm], str]] = [
@@ -37,7 +37,7 @@ def counterpart(arm: Arm, others: Sequence[Arm]) -> Arm | None:
         return {**own.options, " method": own.plain_method, " model": own.model}
 
     # A solver's source, seeds and the cache decide only where nothing else does.
-    for ignored in ({"seed", SOURCE, *ROUTES}, {"seed", *ROUTES}, set()):
+    for ignored in ({"seed", *IMPLEMENTATION, *ROUTES}, {"seed", *ROUTES}, set()):
         keys = varied([traits(other) for other in others]) - ignored
         others = [o for o in others if all(traits(o).get(k) == traits(arm).get(k) for k in keys)]
     return others[0] if len(others) == 1 else None

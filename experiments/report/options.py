@@ -17,7 +17,7 @@ from timeanchor.experiments.report import gates
 from timeanchor.experiments.report.arms import ItemSet, item_sets
 from timeanchor.experiments.report.document import Verdict
 from timeanchor.experiments.report.gates import DOLLARS, Requirement
-from timeanchor.experiments.report.logs import SOURCE, Run, read_folder
+from timeanchor.experiments.report.logs import SOURCE, Run, read_folder, version_setting
 from timeanchor.experiments.report.naming import listing, named
 from timeanchor.experiments.report.pairs import baseline_pairs
 from timeanchor.runtime.benchmarks import benchmark_of
@@ -149,7 +149,8 @@ def _planned_run(path: Path, task: Task, arm: PlannedArm) -> Run:
         solver=arm.solver.rpartition("@")[2].removeprefix("timeanchor/"),
         solver_args=arm.solver_args,
         settings={k: v for k, v in arm.options.items() if k not in {*DELIVERY, "max_samples"}}
-        | ({SOURCE: arm.source[:8]} if arm.source else {}),
+        | ({SOURCE: arm.source[:8]} if arm.source else {})
+        | version_setting(arm.method_version),
         records=[],
         unsent={},
         epochs=arm.epochs,
