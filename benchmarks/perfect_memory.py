@@ -1,4 +1,7 @@
-"""How often the code of `mtrace_fast` is right when it is given the true query and true years."""
+"""How often the code of `mtrace_fast` is right when it is given the true query and true years.
+
+The years come with no probabilities, as from most hosted models.
+"""
 
 from timeanchor.conflicts.query import Label
 from timeanchor.conflicts.resolution import resolve
@@ -14,7 +17,8 @@ def is_answered(item: ConflictItem, weigh: bool) -> bool:
         for holder, start, end in item.timeline or []
         if holder in asked and start < FIRST_INVENTED_YEAR
     ]
-    decision = resolve(item.problem, Label(item.type, item.anchor or ""), recalled, weigh).decision
+    label = Label(item.type, item.anchor or "")
+    decision = resolve(item.problem, label, dict.fromkeys(recalled, "stated"), weigh).decision
     return decision is not None and decision.letter == item.correct_option
 
 

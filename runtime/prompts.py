@@ -30,6 +30,9 @@ class Prompts:
         self.texts = dict(DEFAULTS[method])
         if folder is not None:
             self._replace(method, file_path("prompts", folder))
+        self.replaced = {
+            k for k, v in DEFAULTS[method].items() if self.texts[k].strip() != v.strip()
+        }
 
     def __call__(self, name: str, /, **values: object) -> str:
         """Fill in a prompt. Unlike `str.format`, this leaves JSON's braces alone."""

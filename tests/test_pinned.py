@@ -16,6 +16,7 @@ from inspect_ai.solver import SolverSpec
 from support.comparing import invoke, read_report
 from support.fast_scheduling import capable
 from support.helpers import ROOT
+from support.passages import stage
 from support.scripted import RESULTS, Script, well_behaved
 from timeanchor import tasks
 from timeanchor.seeding import digest
@@ -72,8 +73,8 @@ def respond(request):
         return well_behaved(request)
     if request.tool:
         return filled(request.schema)
-    if "recall the true start" in request.text:
-        names = request.messages[-1].partition("Years of: ")[2].split("; ")
+    if stage(request) in ("recall", "years"):
+        names = request.messages[-1].rpartition(": ")[2].split("; ")
         return "\n".join(f"{name} ({1950 + 5 * n}-{1955 + 5 * n})" for n, name in enumerate(names))
     return f"before: A\nANSWER: {'ABCD'[zlib.crc32(request.text.encode()) % 4]}"
 

@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from timeanchor.conflicts.compare import Conflict, agree, compare
+from timeanchor.conflicts.memory import Confidence, Trust, trust_in
 from timeanchor.conflicts.query import Query, supported
 from timeanchor.facts.matching import respell
 from timeanchor.facts.timeline import Claim
@@ -18,26 +19,36 @@ SLACK = 1
 
 class Decision(NamedTuple):
     conflicts: list[Conflict[Claim]]
+    doubted: list[Claim]
+    """The remembered terms that were too unsure to use."""
     overruled: list[Claim]
     """The remembered terms that lost to the evidence."""
     corrected: list[Claim]
     """The timeline that the answer follows from."""
     letter: str | None
+    is_checked: bool
+    """False if the answer is the evidence's, and no remembered term bears it out."""
 
 
 def decide(
     query: Query,
-    remembered: Sequence[Claim],
+    memory: Mapping[Claim, Confidence],
     evidence: Sequence[Claim],
     options: Mapping[str, str],
     weigh: bool,
 ) -> Decision:
-    """Correct the evidence by memory, whose names `align` has matched, and answer from that."""
+    """Correct the evidence by memory, whose names match its own, and answer from that."""
+    trust = {term: trust_in(own) if weigh else Trust.FULL for term, own in memory.items()}
+    remembered = [term for term in memory if trust[term] > Trust.NONE]
     # An open end changes no answer here: the side that has the end supplies it.
     conflicts = [c for c in compare(remembered, evidence) if c.kind not in ("stale", "superseded")]
     disputes = [(c.remembered[0], c.evidence[0]) for c in conflicts if c.kind in DISPUTES]
-    sound = _orderly(evidence) if weigh else set()
-    overruled = [m for m, shown in disputes if shown in sound and not _is_borne_out(m, evidence)]
+    sound = _orderly(evidence)
+    overruled = [
+        mine
+        for mine, shown in disputes
+        if trust[mine] < Trust.FULL and shown in sound and not _is_borne_out(mine, evidence)
+    ]
     refuted = {shown for mine, shown in disputes if mine not in overruled}
     standing = [term for term in evidence if term not in refuted]
     if refuted:
@@ -46,11 +57,15 @@ def decide(
         needed = {query.anchor, *names.values()}
         standing = [term for term in standing if term.holder in needed]
     kept = [term for term in remembered if term not in overruled]
+    is_checked = bool(kept)
     # Where the two agree but for an open end, the evidence knows when the term ended.
     kept = [t for t in kept if not any(t.holder == s.holder and agree(t, s) for s in standing)]
     corrected = sorted([*kept, *standing], key=lambda term: term.period)
     letter = choose(query, corrected, options)
-    return Decision(conflicts, list(dict.fromkeys(overruled)), corrected, letter)
+    doubted = [term for term in memory if term not in remembered]
+    return Decision(
+        conflicts, doubted, list(dict.fromkeys(overruled)), corrected, letter, is_checked
+    )
 
 
 def choose(query: Query, terms: Sequence[Claim], options: Mapping[str, str]) -> str | None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from timeanchor.errors import InputError
@@ -17,10 +16,16 @@ from timeanchor.time.relative import NUMBERS, Estimate, date_from
 
 MOST_PASSAGES, LONGEST_PASSAGE = 200, 20_000
 YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
-ELLIPSIS = re.compile(r"\.\.\.|…")
-NOW = {"", "now", "today", "present", "current", "currently", "none", "null"}
+# Judging is quadratic in the claims, and must not be held up by a model that loops.
+MOST_CLAIMS = 40
+# Not after an initial, or a title such as "Dr".
+SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)\s+(?=[^a-z])")
+NOTHING = re.compile(r"(^|: |^ )(nothing|none|other job|did not happen)\W*$", re.I)
+CLAIM = re.compile(r"(?P<holder>.{1,200}?) (?P<change>began|ended|held|holds) (?P<when>.+)", re.I)
+NOW = {"now", "it now", "today", "present", "current", "currently"}
 
 Change = Literal["began", "ended", "held"]
+CHANGES: dict[str, Change] = {"began": "began", "ended": "ended", "held": "held", "holds": "held"}
 
 
 class Event(NamedTuple):
@@ -70,24 +75,38 @@ def read_date(name: str, value: object) -> Date | None:
     )
 
 
-def ground(
-    number: int, passage: Passage, quotation: str, holder: str, change: Change, when: str
-) -> Event:
-    """The event, with its quotation as the passage spells it and its date worked out.
+def read_events(number: int, passage: Passage, told: str) -> Reading:
+    """The events in a model's line about a passage, such as "dean: Ed Fry began last May"."""
+    reading, parts = Reading(), told.split(";")
+    if len(parts) > MOST_CLAIMS:
+        reading.faults[number] = f"it has over {MOST_CLAIMS} claims"
+    for part in parts[:MOST_CLAIMS]:
+        if NOTHING.search(part) or not part.strip():
+            continue
+        try:
+            event = _ground(number, passage, part)
+        except ValueError as error:
+            reading.faults[number] = str(error)
+        else:
+            reading.events += [event] if event not in reading.events else []
+    return reading
 
-    Raises:
-        ValueError: The passage does not bear it out. The message is fit to show to the model.
-    """
-    quoted = _find(quotation, passage.text)
-    if quoted is None:
-        raise ValueError(f"it does not have the words {quotation!r:.80}")
+
+def _ground(number: int, passage: Passage, claim: str) -> Event:
+    """The event, with its date worked out. Raises ValueError if the passage lacks it."""
+    found = CLAIM.fullmatch(claim.rpartition(": ")[2].strip(" .*"))
+    if found is None:
+        raise ValueError(f"{claim.strip()!r:.80} is not a holder, an event and a date")
+    holder, change, when = found["holder"], CHANGES[found["change"].lower()], found["when"]
     if not _is_named(holder, passage.text):
         raise ValueError(f"it does not name {holder!r:.80}")
+    wanted = set(words(f"{holder} {when}"))
+    quoted = max(SENTENCE_BREAK.split(passage.text), key=lambda s: len(wanted & set(words(s))))
     written = exact_date(passage.date)
     if change == "held" and " ".join(words(when)) in NOW:
-        return Event(number, quoted, holder.strip(), change, written)
-    if found := date_in(when, passage.text, written):
-        return Event(number, quoted, holder.strip(), change, *found)
+        return Event(number, quoted.strip(), holder, change, written)
+    if estimate := date_in(when, passage.text, written):
+        return Event(number, quoted.strip(), holder, change, *estimate)
     raise ValueError(f"no date in it can be worked out from {when!r:.80}")
 
 
@@ -161,26 +180,6 @@ def _passage(name: str, given: object) -> Passage:
         )
     written = read_date(f"The date of {name}", date)
     return Passage(text=text, date=written.iso if written else "")
-
-
-def _find(quotation: str, text: str) -> str | None:
-    """The stretch of `text` with the quotation's letters, whatever their case and punctuation."""
-    letters, places = _letters(text)
-    first, end = None, 0
-    for wanted in filter(None, (_letters(piece)[0] for piece in ELLIPSIS.split(quotation))):
-        found = letters.find(wanted, end)
-        if found < 0:
-            return None
-        first, end = found if first is None else first, found + len(wanted)
-    return None if first is None else text[places[first] : places[end - 1] + 1]
-
-
-@lru_cache(maxsize=32)
-def _letters(text: str) -> tuple[str, list[int]]:
-    """The plain letters and digits of `text`, and where each stands in it."""
-    plain = {character: "".join(words(character)) for character in set(text)}
-    places = [place for place, character in enumerate(text) for _ in plain[character]]
-    return "".join(map(plain.__getitem__, text)), places
 
 
 def _is_named(holder: str, text: str) -> bool:

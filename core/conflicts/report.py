@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from timeanchor.conflicts.compare import DatedTerm, Kind
+from timeanchor.conflicts.memory import Confidence
 from timeanchor.conflicts.passages import Change
 
 Verdict = Literal[
@@ -32,6 +33,15 @@ class PassageConflict(BaseModel):
     summary: str
 
 
+class RememberedTerm(BaseModel):
+    holder: str
+    start: str
+    end: str | None = None
+    confidence: Confidence
+    used: bool
+    """Whether it was trusted enough to be in the timeline."""
+
+
 class EvidenceReport(BaseModel):
     """What a check of passages against a timeline found."""
 
@@ -47,6 +57,8 @@ class EvidenceReport(BaseModel):
     claims: list[PassageClaim]
     timeline: list[DatedTerm]
     """From memory, or the reference."""
+    memory: list[RememberedTerm] = []
+    """All that the model recalled, trusted or not."""
     as_of: str
     """The date that the answer is for."""
     notes: list[str]

@@ -95,7 +95,7 @@ def _date_asked(question: str, when: str, as_of: Date) -> Date | None:
     others = question.replace(as_of.worded, "").replace(as_of.iso, "") if as_of.day else question
     # A question that states `as_of` may also ask about another time: "Who led it last year?"
     found = date_in(when, others, as_of)
-    if found:
+    if found and (YEAR.search(when) or not YEAR.search(others)):
         return found.date
     return None if YEAR.search(others) else as_of
 

@@ -41,7 +41,6 @@ def check_evidence(
     *,
     reference: Iterable[Tenure] | None = None,
     exact: bool = False,
-    tools: bool = True,
 ) -> EvidenceReport:
     """Check the dates in retrieved passages against the model's memory, and answer the question.
 
@@ -53,15 +52,12 @@ def check_evidence(
         as_of: The date on which the question is asked. The default is today.
         reference: A trusted timeline to use in place of memory, as `(holder, start, end)`.
         exact: Whether names match only when they are written alike.
-        tools: False asks for JSON text, which saves calls on a back end without tools.
 
     Raises:
         InputError: For an argument that cannot be used.
         Outage: When the model cannot be reached.
     """
-    call = check_evidence_async(
-        question, passages, model, as_of, reference=reference, exact=exact, tools=tools
-    )
+    call = check_evidence_async(question, passages, model, as_of, reference=reference, exact=exact)
     result = asyncio.run_coroutine_threadsafe(call, _loop(os.getpid()))
     try:
         return result.result()
@@ -77,7 +73,6 @@ async def check_evidence_async(
     *,
     reference: Iterable[Tenure] | None = None,
     exact: bool = False,
-    tools: bool = True,
 ) -> EvidenceReport:
     """`check_evidence`, to be awaited."""
     if not isinstance(question, str) or not 0 < len(question.strip()) <= LONGEST_QUESTION:
@@ -91,7 +86,7 @@ async def check_evidence_async(
         raise InputError(
             f"reference has over {MOST_TERMS} terms. Give only the office asked about."
         )
-    checker = Checker(Prompts("mtrace_fast"), flag("tools", tools), exact=flag("exact", exact))
+    checker = Checker(Prompts("mtrace_fast"), exact=flag("exact", exact))
 
     def unchecked(faults: dict[int, str], note: str) -> EvidenceReport:
         report = review(Inquiry(question, date), given, terms or [], Reading([], faults), 0, exact)[

@@ -1,6 +1,6 @@
 """The prompts of `mtrace_fast` and `check_evidence`.
 
-In the first two, a line of "---" ends a turn, so the examples reach the model as an earlier
+In all but the last, a line of "---" ends a turn, so the examples reach the model as an earlier
 conversation. Shown them in one message, a small model goes on to write more examples. What varies
 comes last, so that a server can cache the rest. No example is a bundled fact or a task's wording.
 """
@@ -47,6 +47,19 @@ last before: Di Poe
 ---
 {question}"""
 
+YEARS = """\
+From memory, give the true first and last year for each name. Write "unknown" for a name that you \
+do not know, and add "guess" if you are not sure.
+
+Paris (head of government): Anne Hidalgo; Jean Tiberi; Odo Plimsk
+---
+Anne Hidalgo (2014-present)
+Jean Tiberi (1995-2001)
+Odo Plimsk (unknown)
+---
+{topic} ({relation}): {names}"""
+
+# In place of YEARS, where the evidence does not say what its terms are held of.
 RECALL = """\
 For each question, recall the true start and end year of every term that it is about. Write \
 "unknown" for a name that you do not know.
@@ -67,45 +80,64 @@ Odo Plimsk (unknown)
 
 NAMES = "Years of: {names}"
 
-LABEL = """\
-Say what kind of question this is, and do not answer it.
-
-Question: {question}"""
-
 TIMELINE = """\
-Name the office, or whatever else changes hands, that the question below is about. From memory, \
-list who really held it, in order of time: the holder that the question is about, and up to three \
-on each side. Give years, and a month only if you are sure of it. Give a term's real end even if \
-that is after the question's date, and null only if it has not ended. Leave out any term that you \
-do not know.
+If my question asks who held a post at one time, write "in:" and its words for that time. If not, \
+write "other". Then, from memory, give the true term of the holder that it is about, and the terms \
+before and after. Write "unknown" if you do not know, and add "guess" if you are not sure.
 
-Question: {question}"""
+Who was mayor of Paris on 3 June 1999?
+---
+in: 3 June 1999
+Jean Tiberi (May 1995 - March 2001)
+Jacques Chirac (March 1977 - May 1995)
+Bertrand Delanoë (March 2001 - April 2014)
+---
+Who followed Odo Plimsk as dean of Elmby?
+---
+other
+unknown
+---
+As of 9 May 2020: Who is the mayor of London?
+---
+in: now
+Sadiq Khan (May 2016 - present)
+Boris Johnson (May 2008 - May 2016)
+---
+{question}"""
 
-# Given examples from 1 to 4, a small model finds nothing in any real passage 2 or 4.
+# A small model that has not first named the passage's job takes every aide for a holder.
 EXTRACT = """\
-List what each passage says about the holders of one office, or of something else that changes \
-hands. Go by the passage alone, even if you think it is wrong. Leave out people in other jobs, and \
-anyone who is said not to have held it. For each holder, quote a few of the passage's words. Copy \
-each date from the passage, and never work one out. Use null for what the passage does not say.
+For each passage, name the job that it is about. If that is the job in my question, say who began, \
+ended or holds it, and when. Go by the passage alone, even if it is wrong. Copy its words for the \
+date.
 
-For example, for "Who is dean?":
-Passage 31: Ed Fry became dean two years ago, in place of Bo Wu, dean from 1981.
-Passage 32: Al Roy has been the dean's driver since 3 May 1992.
-Passage 33: Ed Fry is dean, and will open the fair.
-Passage 34: A report that Jo Day took over as dean last week was untrue.
-
-[{"passage": 31, "holders": [\
-{"quote": "Bo Wu, dean from 1981", "name": "Bo Wu", "tense": "past", "began": "1981", \
-"ended": "two years ago", "during": null}, \
-{"quote": "Ed Fry became dean", "name": "Ed Fry", "tense": "past", "began": "two years ago", \
-"ended": null, "during": null}]}, \
-{"passage": 32, "holders": []}, \
-{"passage": 33, "holders": [\
-{"quote": "Ed Fry is dean", "name": "Ed Fry", "tense": "present", "began": null, "ended": null, \
-"during": null}]}, \
-{"passage": 34, "holders": []}]
-
-Now do the same for "{question}":
+Who is dean of Elmby?
+1. Ed Fry replaced Bo Wu as dean of Elmby two years ago.
+2. Al Roy has been driver to the dean of Elmby since 3 May 1992, after Cy Orr.
+3. Ed Fry, the dean of Elmby, will open the fair.
+4. A report that Jo Day took over as dean of Elmby last week was untrue.
+5. Bo Wu led Elmby as dean from 1981 until June 1990.
+6. It rained.
+---
+1. dean: Ed Fry began two years ago
+2. driver: other job
+3. dean: Ed Fry holds now
+4. dean: did not happen
+5. dean: Bo Wu began 1981; Bo Wu ended June 1990
+6. nothing
+---
+Who chairs Acme?
+1. Di Poe was made deputy to the chair of Acme last month.
+2. Ann Lee retired as chair of Acme on 9 March 2011. Di Poe took her place.
+3. Many expected Al Roy to chair Acme in 2012, but he never did.
+4. Is Di Poe the chair of Acme? She is, and has been since last year.
+---
+1. deputy: other job
+2. chair: Ann Lee ended 9 March 2011; Di Poe began 9 March 2011
+3. chair: did not happen
+4. chair: Di Poe began last year; Di Poe holds now
+---
+{question}
 {passages}"""
 
 ANSWER = """\

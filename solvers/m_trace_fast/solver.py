@@ -46,25 +46,25 @@ class PassageTrace(StoreModel):
 
 @solver
 @method(
+    version=2,
     takes=EvidenceProblem,
     cost=Cost(calls=2, copies=0, instructions=700, output=180),
     cost_on={PassageProblem: Cost(calls=2.2, copies=1, instructions=1100, output=600)},
     prompts=default_prompts,
 )
-def mtrace_fast(weigh: bool = True, prompts: str | None = None, tools: bool = True) -> Solver:
+def mtrace_fast(weigh: bool = True, prompts: str | None = None) -> Solver:
     """Check the evidence against remembered years in code, with two or three model calls.
 
     Args:
         weigh: Whether to set aside remembered years that look invented. False lets memory win
             every conflict, as in M-TRACE.
         prompts: A folder of files that replace prompts.
-        tools: Whether the calls about prose use a tool. False asks for JSON text from the start.
     """
     texts = Prompts("mtrace_fast", prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         problem = evidence_problem_of(state)
-        checker = Checker(texts, tools, weigh)
+        checker = Checker(texts, weigh)
         if isinstance(problem, PassageProblem):
             answer = await _check_passages(problem, checker)
         else:
@@ -89,10 +89,7 @@ async def _choose(problem: ChoiceProblem, checker: Checker) -> str:
     async with AgentGroup() as group:
         if lines := prose_in(problem.evidence):
             prose = group.start("Prose", _terms_in_prose, problem.question, lines, checker)
-        async with span("Query"):
-            label = await agents.label_question(problem, checker.prompts)
-        async with span("Internal state timeline"):
-            recalled = await agents.recall(problem, label, checker.prompts)
+        label, recalled = await agents.label_and_recall(problem, checker.prompts)
     if not recalled.is_readable:
         note_failure("timeline")
     async with span("Conflict checker"):
@@ -103,7 +100,7 @@ async def _choose(problem: ChoiceProblem, checker: Checker) -> str:
 
 async def _terms_in_prose(question: str, lines: list[str], checker: Checker) -> list[Claim]:
     passages = [Passage(text=line) for line in lines]
-    reading = await read_claims(question, passages, checker.prompts, checker.tools)
+    reading = await read_claims(question, passages, checker.prompts)
     if reading.faults:
         _note_unread()
         transcript().info(views.unread_view([lines[n] for n in reading.faults]), source="Failure")
@@ -134,10 +131,10 @@ def _record(result: Resolution, problem: ChoiceProblem) -> None:
         warn_once(logger, NO_QUERY)
         transcript().info("**The question fits none of the queries.**", source="Failure")
         return
-    report = fill_report(query, remembered, evidence, decision.conflicts, problem.candidates)
+    report = fill_report(query, list(remembered), evidence, decision.conflicts, problem.candidates)
     store_as(MTraceTrace).report = report
     transcript().info(report_view(report, [], problem), source="Conflict report")
-    transcript().info(views.verdict_view(query, decision, problem), source="Verdict")
+    transcript().info(views.verdict_view(query, remembered, decision, problem), source="Verdict")
     check = store_as(MemoryCheck)
     check.remembered = [claim.as_term() for claim in remembered]
     check.memory_supports = report.option_analysis.internal_view

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import timeanchor
 from support.helpers import ROOT
-from support.passages import claim, extraction, recollection, scripted
-from support.scripted import Cut, Script
+from support.passages import claim, extraction, recollection, scripted, sent
+from support.scripted import Cut, Unsure
 from support.server import error
 from timeanchor import EvidenceReport, InputError, check_evidence, check_evidence_async
 
@@ -25,12 +25,12 @@ MEMORY = recollection(TERMS)
 
 def told(text, written, *events):
     """A passage, and what a sound reader finds in it: "Bea Brook/began/in 1997"."""
-    return (text, written), [claim(text, *event.split("/")) for event in events]
+    return (text, written), [claim(*event.split("/")) for event in events]
 
 
-def check(*passages, as_of="2005-01-01", memory=MEMORY, question=WHO, when=None, **more):
+def check(*passages, as_of="2005-01-01", memory=MEMORY, question=WHO, when="now", **more):
     reading = extraction(*(claims for _, claims in passages))
-    script = scripted(memory | {"date": when}, reading, "ANSWER: From the model")
+    script = scripted(memory.replace("in: now", f"in: {when}"), reading, "ANSWER: From the model")
     given = [passage for passage, _ in passages]
     return check_evidence(question, given, script.model(), as_of, **more), script
 
@@ -108,20 +108,21 @@ def test_each_passage_is_judged_and_code_answers(name):
     assert all(c.quotation in passages[c.passage][0][0] for c in report.conflicts + report.claims)
     assert [request.round_trip for request in script.requests] == [1, 1]
     assert EvidenceReport.model_validate_json(report.model_dump_json()) == report
-    assert check(*passages, as_of=as_of, reference=TERMS, memory=recollection([]))[0] == report
+    referred = check(*passages, as_of=as_of, reference=TERMS, memory=recollection([]))[0]
+    assert referred == report.model_copy(update={"memory": []})
 
 
 def test_twenty_passages_take_three_calls_and_memory_sees_none(tmp_path):
     report, script = check(*[EARLY, SITTING] * 10, question="Who followed Ash?")
     assert (report.answer, report.basis, len(report.conflicts)) == ("From the model", "model", 10)
     assert [request.round_trip for request in script.requests] == [1, 1, 2]
-    assert not any(word in script.sent_to("submit_terms")[0].text for word in ("Cedar", "Brook"))
+    assert not any(word in sent(script, "timeline")[0].text for word in ("Cedar", "Brook"))
     assert SITTING[0][0] in script.requests[-1].text and EARLY[0][0] not in script.requests[-1].text
     assert not list(tmp_path.iterdir())
 
 
 def test_a_passage_dates_a_hand_over_that_memory_knows_to_the_year():
-    memory = recollection([("Al Ash", "1990", "1997"), ("Bea Brook", "1997-01-01", "2007")])
+    memory = recollection([("Al Ash", "1990", "1997"), ("Bea Brook", "1997", "2007")])
     for event in ("Bea Brook/began/2 May 1997", "Al Ash/ended/2 May 1997"):
         passage = told("Bea Brook replaced Al Ash on 2 May 1997.", "2010", event)
         days = ("1997-04-20", "1997-05-20", "1997")
@@ -133,8 +134,8 @@ def test_the_questions_own_date_counts_and_an_unread_one_is_not_passed_over():
     asked = {"question": "Who was premier in 1995?", "as_of": date(2010, 1, 1)}
     report, script = check(SITTING, when="in 1995", **asked)
     assert (report.answer, report.as_of, report.conflicts) == ("Al Ash", "1995", [])
-    assert "1995" not in script.sent_to("submit_claims")[0].text
-    assert check(SITTING, when=None, **asked)[0].basis == "model"
+    assert "1995" not in sent(script, "extract")[0].text
+    assert check(SITTING, when="now", **asked)[0].basis == "model"
 
 
 def test_a_holder_whom_memory_lacks_is_stale_once_another_has_begun():
@@ -154,28 +155,41 @@ def test_versions_stay_apart_against_a_reference():
 @pytest.mark.parametrize(
     ("found", "note"),
     [
-        (claim("Cedar came to power", "Cy Cedar", "began", "May 2003"), "does not have the words"),
-        (claim("took over", "Bea Brook", "began", "May 2003"), "does not name 'Bea Brook'"),
-        (claim("took over", "Cy Cedar", "began", "2007"), "worked out from '2007'"),
-        (claim("took over", "Cy Cedar", "began", "last year"), "worked out from 'last year'"),
-        (claim("took over", "Cy Cedar", "began", None), "listed with no date"),
-        (claim("", "Cy Cedar", "began", "May 2003"), "does not have the words"),
+        ("Bea Brook began May 2003", "does not name 'Bea Brook'"),
+        ("Cy Cedar began 2007", "worked out from '2007'"),
+        ("Cy Cedar began last year", "worked out from 'last year'"),
+        ("Cy Cedar began", "is not a holder, an event and a date"),
     ],
 )
-def test_a_claim_that_the_passage_does_not_make_is_sent_back_once_and_dropped(found, note):
-    report, script = check((EARLY[0], [found]), SITTING)
+def test_a_claim_that_the_passage_does_not_make_is_dropped_and_sound_ones_stay(found, note):
+    report, _ = check((EARLY[0], [found]), SITTING)
     assert (report.verdicts, report.checked) == (["unchecked", "supported"], False)
-    repaired = script.sent_to("submit_claims")
-    assert note in report.notes[0] and len(repaired) == 2 and note in repaired[1].text
+    assert note in report.notes[0]
+    report, _ = check((EARLY[0], [found, *EARLY[1]]), SITTING)
+    assert (report.verdicts, report.checked) == (["contradicted", "supported"], False)
 
 
-def test_a_repair_counts_unless_it_drops_what_was_sound():
-    invented = claim("took over", "Cy Cedar", "ended", "2007")
-    for second in ([], EARLY[1]):
-        tries = iter([extraction([*EARLY[1], invented], SITTING[1]), extraction(second, [])])
-        script = Script(lambda r, tries=tries: MEMORY if r.tool == "submit_terms" else next(tries))
-        report = check_evidence(WHO, [EARLY[0], SITTING[0]], script.model(), "2005")
-        assert (report.verdicts, report.checked) == (["contradicted", "supported"], bool(second))
+INVENTED = "in: now\nBea Brook (May 1997 - June 2007)"
+
+
+@pytest.mark.parametrize(
+    ("memory", "confidence", "answer"),
+    [
+        (INVENTED, "stated", "Bea Brook"),
+        (f"{INVENTED} (guess)", "guess", "Cy Cedar"),
+        (Unsure(INVENTED, {"1997": 0.9, "June": 0.1}), 0.9, "Bea Brook"),
+        (Unsure(INVENTED, {"1997": 0.3, "2007": 0.3}), 0.09, "Cy Cedar"),
+        (Unsure(INVENTED, {"Bea": 0.05}), 0.05, "Cy Cedar"),
+    ],
+)
+def test_an_unsure_memory_contradicts_nothing_and_the_report_says_so(memory, confidence, answer):
+    model = scripted(memory, extraction(EARLY[1])).model()
+    report = check_evidence(WHO, [EARLY[0]], model, "2005")
+    (term,), is_used = report.memory, answer == "Bea Brook"
+    assert (report.answer, report.checked) == (answer, is_used)
+    assert (term.holder, term.confidence, term.used) == ("Bea Brook", confidence, is_used)
+    assert any("cannot confirm" in note for note in report.notes) != is_used
+    assert (term.end == "2007") == (confidence in (0.9, "guess"))
 
 
 def test_nobody_remembers_the_future():
@@ -185,12 +199,13 @@ def test_nobody_remembers_the_future():
     assert (report.answer, report.verdicts) == ("Di Dale", ["newer"])
 
 
-def test_a_quotation_comes_back_as_written_and_a_date_as_far_as_it_is_borne_out():
-    text = "Well: “BÉA Brook,\nour premier, came in 1997.”"
-    (found,) = check(
-        ((text, None), [claim("Bea brook ... came", "Bea Brook", "began", "1997-08-09")])
-    )[0].claims
-    assert (found.quotation, found.date) == ("BÉA Brook,\nour premier, came", "1997")
+def test_a_quotation_is_the_claims_sentence_and_a_date_as_far_as_it_is_borne_out():
+    text = "It rained. Dr. BÉA B. Brook,\nour premier, came in 1997. It still rains."
+    (found,) = check(((text, None), [claim("Bea Brook", "began", "1997-08-09")]))[0].claims
+    assert (found.quotation, found.date) == (
+        "Dr. BÉA B. Brook,\nour premier, came in 1997.",
+        "1997",
+    )
 
 
 WHOLE = extraction(SITTING[1], EARLY[1])
@@ -254,7 +269,7 @@ def test_bad_input_is_named(arguments, message):
 WORDS = st.sampled_from(
     ["Brook", "Al Ash", "Di Dale", "1997", "2031", "May 2003", "now", "", "0001"]
 )
-CLAIMS = st.builds(claim, WORDS, WORDS, st.sampled_from(["began", "ended", "held"]), WORDS)
+CLAIMS = st.builds(claim, WORDS, st.sampled_from(["began", "ended", "held"]), WORDS)
 
 
 @settings(max_examples=30)
@@ -294,8 +309,8 @@ def test_the_example_guards_its_app(server, monkeypatch, capsys):
         [("George W. Bush", "2001", "2009"), ("Barack Obama", "2009", "2017")], "1 June 2010"
     )
     obama = [("began", "2012")], [("began", "2009"), ("ended", "2017")]
-    claims = [[claim("Obama", "Barack Obama", *event) for event in events] for events in obama]
-    bush = claim("is the President", "George W. Bush", "held", "now")
+    claims = [[claim("Barack Obama", *event) for event in events] for events in obama]
+    bush = claim("George W. Bush", "held", "now")
     server.respond = scripted(memory, extraction([bush], *claims)).respond
     monkeypatch.setattr("sys.argv", ["", "openai/gpt-5.4"])
     runpy.run_path(ROOT / "examples" / "guarded_retrieval.py")

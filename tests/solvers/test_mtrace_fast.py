@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.helpers import AUTHORS_ITEM, PREMIERS, calls, flags, outcome
-from support.passages import claim, extraction
-from support.scripted import Cut, Script
+from support.passages import claim, extraction, sent, stage
+from support.scripted import Cut, Script, Unsure
+from support.server import error
 from timeanchor import InputError
 from timeanchor.conflicts.query import Label
 from timeanchor.conflicts.resolution import resolve
@@ -33,7 +34,7 @@ def item(question, options, evidence, **more):
 
 
 def is_recall(request):
-    return "recall" in request.messages[0]
+    return "recall" in request.messages[0] or stage(request) == "years"
 
 
 def replying(label, memory):
@@ -86,6 +87,12 @@ CASES = {
     "no nearest": Case("idk", options=["1970", "1987", "1977"]),
     "two fit": Case("idk", options=["1965", "1987", "1966"]),
     "stray memory": Case(evidence=TRUE, memory="Bea Brook (1975-1978)"),
+    "sure memory": Case(
+        "other", evidence=TRUE, memory=Unsure("Bea Brook (1975-1978)", {"1975": 0.95})
+    ),
+    "likely memory": Case(memory=Unsure(BROOK, {"Bea": 0.01, "1961": 0.7})),
+    "unsure memory": Case("tad", memory=Unsure(BROOK, {"1961": 0.3, "1969": 0.3})),
+    "guess": Case("tad", memory="Bea Brook (1961-1969, guess)"),
     "one line": Case(memory=f"Al Ash (1950-1956); {BROOK}"),
     "prose": Case(label="when: 1980", memory="She led from 1961 to 1969."),
     "periods": Case(options=["1961-1969", "1984-1991", "1961-1965"]),
@@ -115,7 +122,8 @@ def test_it_decides_in_two_calls_and_says_what_failed(run):
         return CASES[name].memory if is_recall(request) else CASES[name].label
 
     items = [
-        item(f"{c.question} [{name}]", c.options, c.evidence, id=name) for name, c in CASES.items()
+        item(f"{c.question} [{n}]", c.options, c.evidence.replace("| pre", f"| [{n}] pre"), id=n)
+        for n, c in CASES.items()
     ]
     samples = run(mtrace_fast(), Script(respond).model(), items).samples
     found = {s.id: (outcome(s), ", ".join(s.store_as(CallTrace).failed_agents)) for s in samples}
@@ -130,7 +138,7 @@ def test_prose_is_read_by_the_model_and_checked_against_its_text(run):
 
     def outcome_of(evidence, *claims):
         def respond(request):
-            if request.tool:
+            if stage(request) == "extract":
                 return extraction(*claims)
             return "Bea Brook (unknown)" if is_recall(request) else "when: Bea Brook"
 
@@ -139,13 +147,13 @@ def test_prose_is_read_by_the_model_and_checked_against_its_text(run):
         ).samples
         return outcome(sample), calls(sample), sample.store_as(CallTrace).failed_agents
 
-    term = [claim(true, "Bea Brook", *told) for told in (("began", "1961"), ("ended", "1969"))]
+    term = [claim("Bea Brook", *told) for told in (("began", "1961"), ("ended", "1969"))]
     assert outcome_of(f"{true}\n{denial}", term, []) == ("accuracy", 3, [])
-    assert outcome_of("In the eighties.", term) == ("idk", 4, ["evidence reader"])
+    assert outcome_of("In the eighties.", term) == ("idk", 3, ["evidence reader"])
 
 
 def test_memory_always_wins_when_weighing_is_off(run):
-    script = replying("when: Bea Brook", "Bea Brook (1975-1978)")
+    script = replying("when: Bea Brook", Unsure("Bea Brook (1975-1978)", {"1975": 0.01}))
     (sample,) = run(mtrace_fast(weigh=False), script.model(), [item(WHEN, YEARS, TRUE)]).samples
     assert sample.output.completion == "ANSWER: C"
     assert "timeline_wrong" in flags(sample)
@@ -154,23 +162,56 @@ def test_memory_always_wins_when_weighing_is_off(run):
 
 
 @pytest.mark.parametrize("method", [mtrace_fast, closed_book])
-def test_no_request_changes_with_the_evidence_the_type_or_the_answer(run, method):
+def test_no_request_changes_with_the_evidences_dates_the_type_or_the_answer(run, method):
     def requests(evidence, **more):
         script = replying("first after: Bea Brook", BROOK)
         run(method(), script.model(), [item(NEXT, NAMES, evidence, **more)])
         return [request.messages for request in script.requests]
 
     first = requests(TRUE)
-    assert first == requests("Camelot | king | Arthur | 500-537", type="after", correct_option="C")
+    assert first == requests(SWAPPED, type="after", correct_option="C")
     assert all(name in first[-1][-1] for name in ["Bea Brook", *NAMES])
 
 
+def test_the_transcript_gives_each_terms_confidence_and_flags_an_unchecked_answer(run):
+    def verdict(chance):
+        script = replying("when: Bea Brook", Unsure(BROOK, {"1961": chance}))
+        (sample,) = run(mtrace_fast(), script.model(), [item(WHEN, YEARS, SWAPPED)]).samples
+        assert [request.round_trip for request in script.requests] == [1, 1]
+        assert sent(script, "years")[0].messages[-1] == "Avalon (premier): Bea Brook"
+        assert sample.metadata["method_version"] == 2
+        return next(e.data for e in sample.events if e.event == "info" and e.source == "Verdict")
+
+    sure, unsure = verdict(0.9), verdict(0.05)
+    assert re.search(r"90%\W+overrules the evidence", sure) and "could not check" not in sure
+    assert re.search(r" 5%\W+set aside", unsure) and "could not check" in unsure
+
+
+def test_evidence_about_something_else_does_not_steer_the_recall(run):
+    script = replying("first after: Bea Brook", BROOK)
+    run(mtrace_fast(), script.model(), [item(NEXT, NAMES, "Camelot | king | Arthur | 500-537")])
+    assert sent(script, "recall")[0].messages[-1].endswith("Al Ash; Bea Brook; Cy Cedar; Gus Gorse")
+
+
+def test_a_server_that_refuses_probabilities_is_asked_without_them(run, server):
+    def respond(request):
+        if request.body.get("logprobs"):
+            raise error(400, "This option is not supported.")
+        return BROOK if is_recall(request) else "when: Bea Brook"
+
+    server.respond = respond
+    items = [item(WHEN, YEARS, SWAPPED, id=str(n)) for n in range(3)]
+    log = run(mtrace_fast(), "openai-api/local/m", items, max_samples=1)
+    assert [(outcome(s), flags(s)) for s in log.samples] == [("accuracy", set())] * 3
+    assert sum(bool(request.body.get("logprobs")) for request in server.requests) == 2
+
+
 def test_it_sends_under_a_quarter_of_the_text_that_mtrace_does(run):
-    def sent(method, script):
+    def size(method, script):
         run(method, script.model(), [item(NEXT, NAMES, SWAPPED)])
         return sum(len(request.text) for request in script.requests)
 
-    assert 4 * sent(mtrace_fast(), replying("next: Bea Brook", BROOK)) < sent(mtrace(), Script())
+    assert 4 * size(mtrace_fast(), replying("next: Bea Brook", BROOK)) < size(mtrace(), Script())
 
 
 def test_a_users_question_gets_no_guess_where_it_cannot_be_declined():
@@ -208,7 +249,12 @@ def test_a_true_memory_of_the_real_holders_answers_built_items(default_items):
         known = [t for t in built.timeline if t.holder in asked and t.start < 2030]
         recalled = [f"{holder} ({start}-{end})" for holder, start, end in known]
         for weigh in (True, False):
-            result = resolve(built.problem, Label(built.type, built.anchor), recalled, weigh)
+            result = resolve(
+                built.problem,
+                Label(built.type, built.anchor),
+                dict.fromkeys(recalled, "stated"),
+                weigh,
+            )
             missed += [weigh] * (result.decision.letter != built.correct_option)
     # Weighing is fooled where a shifted term happens to land in an orderly run.
     assert False not in missed and len(missed) <= 2
@@ -222,7 +268,7 @@ SPELLS = st.sampled_from(["1961-1969", "1965", "1950-present", "1969-1961", "195
 @given(
     st.sampled_from([(WHEN, YEARS), (NEXT, NAMES), ("Who followed Brook in 1969?", NAMES)]),
     st.builds(Label, st.sampled_from(QUESTION_TYPES), SPELLINGS),
-    st.lists(st.builds("{} ({})".format, SPELLINGS, SPELLS), max_size=5),
+    st.dictionaries(st.builds("{} ({})".format, SPELLINGS, SPELLS), st.floats(0, 1), max_size=5),
     st.sampled_from([SWAPPED, "Brook 1961-present", "No facts."]),
 )
 def test_any_replies_give_a_report_whose_conflicts_cite_its_facts(asked, label, recalled, shown):
@@ -231,7 +277,7 @@ def test_any_replies_give_a_report_whose_conflicts_cite_its_facts(asked, label, 
     evidence, remembered, query, decision = resolve(problem, label, recalled, weigh=True)
     assert (query is None) == (decision is None)
     if decision:
-        report = fill_report(query, remembered, evidence, decision.conflicts, options)
+        report = fill_report(query, list(remembered), evidence, decision.conflicts, options)
         cited = {i for c in report.conflicts for i in c.external.fact_ids + c.internal.fact_ids}
         assert cited <= {fact.id for fact in report.external_facts + report.internal_facts}
         assert set(decision.corrected) <= {*remembered, *evidence.terms}

@@ -14,21 +14,36 @@ MEANINGS = {
 }
 
 
-def claim(quote, holder, event, date):
-    found = {"quote": quote, "name": holder, **dict.fromkeys(("began", "ended", "during"))}
-    if (event, date) == ("held", "now"):
-        return found | {"tense": "present"}
-    return found | {"tense": "past", event.replace("held", "during"): date}
+OPENINGS = {
+    "Do not answer": "query",
+    "From memory, give": "years",
+    "For each question, recall": "recall",
+    "If my question": "timeline",
+    "For each passage": "extract",
+}
+
+
+def stage(request):
+    """Which of the method's prompts a request has."""
+    return next((v for k, v in OPENINGS.items() if request.text.startswith(k)), "answer")
+
+
+def sent(script, name):
+    return [request for request in script.requests if stage(request) == name]
+
+
+def claim(holder, event, date):
+    return f"{holder} {event} {date}"
 
 
 def extraction(*claims):
     """The reader's reply, from each passage's list of claims."""
-    return {"passages": [{"passage": n, "holders": own} for n, own in enumerate(claims, start=1)]}
+    lines = (f"job: {'; '.join(own)}" if own else "nothing" for own in claims)
+    return "\n".join(f"{n}. {line}" for n, line in enumerate(lines, start=1))
 
 
-def recollection(terms, date=None):
-    named = [dict(zip(("holder", "start", "end"), term, strict=True)) for term in terms]
-    return {"asks": "who", "date": date, "terms": named}
+def recollection(terms, date="now"):
+    return "\n".join([f"in: {date}", *(f"{h} ({a} - {b or 'present'})" for h, a, b in terms)])
 
 
 def claims_in(text, office):
@@ -44,28 +59,23 @@ def claims_in(text, office):
             ):
                 slots = found.groupdict() | {"now": "now"}
                 parts = [meaning.split() for meaning in meanings]
-                return [claim(text, slots[a], b, slots[c]) for a, b, c in parts if c in slots]
+                return [claim(slots[a], b, slots[c]) for a, b, c in parts if c in slots]
     raise AssertionError(text)
 
 
 def perfect(request):
     """Reads every passage rightly, and remembers the bundled offices to the day."""
-    question = re.search(r"^(?:Question:|Now do the same for) (.*)", request.messages[0], re.M)[1]
+    if stage(request) == "answer":
+        return "ANSWER: I don't know"
+    question, *passages = request.messages[-1].splitlines()
     office = max((o for o in bundled_offices() if o.title in question), key=lambda o: len(o.title))
-    if request.tool == "submit_terms":
-        terms = [(t.holder, t.period.start.iso, t.period.end.iso) for t in office.terms]
-        return recollection([*terms, *((name, "2025", None) for name in office.latest[-1:])])
-    if request.tool == "submit_claims":
-        texts = re.findall(r"^Passage \d+: (.*)", request.messages[0].partition(question)[2], re.M)
-        return extraction(*(claims_in(text, office.title) for text in texts))
-    return "ANSWER: I don't know"
+    if stage(request) == "extract":
+        return extraction(*(claims_in(x.partition(". ")[2], office.title) for x in passages))
+    terms = [(t.holder, t.period.start.iso, t.period.end.iso) for t in office.terms]
+    latest = [(name, "2025", None) for name in office.latest[-1:]]
+    return recollection(terms + latest, re.search(r"\d+ \w+ \d{4}", question)[0])
 
 
 def scripted(memory, reading, answer="ANSWER: I don't know"):
-    replies = {
-        "submit_terms": memory,
-        "submit_question": memory,
-        "submit_claims": reading,
-        None: answer,
-    }
-    return Script(lambda request: replies[request.tool])
+    replies = {"timeline": memory, "query": memory, "extract": reading, "answer": answer}
+    return Script(lambda request: replies[stage(request)])

@@ -1,10 +1,20 @@
 """A scripted model. It proves wiring and cost, never accuracy."""
 
 import json
+import math
+import re
 from dataclasses import dataclass, field
 
 import anyio
-from inspect_ai.model import ModelAPI, ModelOutput, ModelUsage, get_model, modelapi
+from inspect_ai.model import (
+    Logprob,
+    Logprobs,
+    ModelAPI,
+    ModelOutput,
+    ModelUsage,
+    get_model,
+    modelapi,
+)
 from inspect_ai.tool import ToolCall
 
 FACT = {"subject": "Avalon", "relation": "head of government", "object": "Bea Brook"}
@@ -84,6 +94,22 @@ class Cut:
     stop_reason: str = "max_tokens"
 
 
+@dataclass
+class Unsure:
+    """A reply with probabilities. Each word is a token, and is certain unless `chances` has it."""
+
+    reply: str
+    chances: dict
+
+    def logprobs(self):
+        tokens = re.findall(r"\W*\w+|\W+", self.reply)
+        chances = (self.chances.get(re.sub(r"\W", "", token), 1) for token in tokens)
+        given = (
+            Logprob(token=t, logprob=math.log(p)) for t, p in zip(tokens, chances, strict=True)
+        )
+        return Logprobs(content=list(given))
+
+
 def well_behaved(request):
     """A dict calls the tool, a list of dicts calls it repeatedly, and a string is text."""
     if request.agent == "answer":
@@ -134,6 +160,9 @@ class ScriptedAPI(ModelAPI):
             output = ModelOutput.from_content("scripted", "", "tool_calls")
             calls = enumerate(reply if isinstance(reply, list) else [reply])
             output.message.tool_calls = [ToolCall(f"call{n}", request.tool, c) for n, c in calls]
+        elif isinstance(reply, Unsure):
+            output = ModelOutput.from_content("scripted", reply.reply)
+            output.choices[0].logprobs = reply.logprobs() if config.logprobs else None
         else:
             output = ModelOutput.from_content("scripted", reply)
         if cut:
