@@ -3,8 +3,7 @@ PYTHON ?= python3
 DEV := .venv
 LOCAL := .venv-local
 # With UV=PATH_TO_UV, packages are installed in seconds, where pip takes minutes.
-INSTALL = $(if $(UV),$(UV) pip install --python $*/bin/python,$*/bin/pip install)
-DEMO_MODEL := hf/HuggingFaceTB/SmolLM2-135M-Instruct
+INSTALL = $(if $(UV),$(UV) pip install --python $*/bin/python,$*/bin/pip install --disable-pip-version-check)
 
 # An editable install links each source file, so it is renewed when a folder gains or loses one.
 SOURCES := pyproject.toml constraints.txt \
@@ -17,7 +16,8 @@ test: $(DEV)/installed
 	$(DEV)/bin/pytest -n 3 --dist loadgroup
 
 test-model: $(LOCAL)/installed
-	$(LOCAL)/bin/pytest -m real_model
+	$(LOCAL)/bin/pip install --quiet -c constraints.txt pytest pytest-xdist hypothesis
+	$(LOCAL)/bin/pytest -m real_model tests/tasks/test_command_line.py
 
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .
@@ -41,23 +41,17 @@ benchmark: $(DEV)/installed
 	bash .ci/with-docker $(DEV)/bin/python benchmarks/random_testing.py
 
 demo: $(LOCAL)/installed
-	@echo "Running M-TRACE on 3 items with $(DEMO_MODEL)."
-	$(LOCAL)/bin/inspect eval tasks/timeconfqa.py --solver mtrace -S tools=false --limit 3 \
-		--model $(DEMO_MODEL) -M dtype=float32 -M do_sample=false --max-tokens 120 \
-		--log-dir logs --display plain
-	@# Inspect exits with 0 even when the run fails, so ask the log.
-	@$(LOCAL)/bin/python -c "from inspect_ai.log import *; \
-		exit(read_eval_log(list_eval_logs('logs')[0], header_only=True).status != 'success')"
-	@echo "So small a model only shows the workings: its scores say nothing about the method."
-	@echo "Read the transcripts:"
-	@echo "  $(LOCAL)/bin/inspect view"
-	@echo "Run a hosted model, with OPENAI_API_KEY set:"
+	@$(LOCAL)/bin/python examples/demo.py
+	@echo
+	@echo "Read the transcripts:  $(LOCAL)/bin/inspect view"
+	@echo "Run the full method on a hosted model, with OPENAI_API_KEY set:"
 	@echo "  $(LOCAL)/bin/inspect eval tasks/timeconfqa.py --solver mtrace --model openai/gpt-5.4 --limit 50"
 
-$(DEV)/installed: EXTRAS := dev
-$(LOCAL)/installed: EXTRAS := dev,local
+$(DEV)/installed: PACKAGES := $(if $(UV),,--config-settings editable_mode=strict) -e ".[dev]"
+$(LOCAL)/installed: PACKAGES := $(if $(UV),,--no-compile) -e ".[local]"
 %/installed: $(SOURCES)
-	test -x $*/bin/pip || $(PYTHON) -m venv $*
-	$*/bin/pip install --quiet --upgrade "pip>=23.1"
-	$(INSTALL) -c constraints.txt $(if $(UV),,--config-settings editable_mode=strict) -e ".[$(EXTRAS)]"
-	touch $@
+	@echo "Installing into $*."
+	@test -x $*/bin/pip || $(PYTHON) -m venv $*
+	@$*/bin/python -m pip install --quiet --disable-pip-version-check "pip>=23.1"
+	@$(INSTALL) --quiet -c constraints.txt $(PACKAGES)
+	@touch $@

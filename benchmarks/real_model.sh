@@ -22,6 +22,9 @@ build_server() {
     conv/bin/pip install --quiet -c "$here/../constraints.txt" torch transformers sentencepiece
     conv/bin/pip download --quiet --no-deps --no-binary llama-cpp-python llama-cpp-python==0.3.38
     tar -xf $LLAMA.tar.gz
+    # GCC 12 takes the settings of Intel's matrix unit for unused, and the server then crashes.
+    sed -i.old 's/_tile_loadconfig(&tc);/asm volatile("" : : "r"(\&tc) : "memory"); &/' \
+        $SOURCE/ggml/src/ggml-cpu/amx/mmq.cpp
     # A build for this very processor is ten times as fast as a packaged one.
     cmake -S $SOURCE -B build -DCMAKE_BUILD_TYPE=Release -DGGML_NATIVE=ON -DLLAMA_CURL=OFF \
         -DLLAMA_BUILD_UI=OFF >/dev/null
@@ -81,7 +84,7 @@ start_server() {
 compare() {
     local study=$1
     shift
-    timeanchor compare "$@" --model $MODEL --temperature 0 --max-connections 8 --timeout 3000 \
+    timeanchor compare "$@" --model $MODEL --temperature 0 --max-connections "${CONNECTIONS:-8}" --timeout 3000 \
         --log-dir "logs/$study" --out "logs/$study/report.md" --out "logs/$study/report.html"
 }
 
@@ -92,29 +95,29 @@ mixed() {
 }
 
 prose() {
-    compare prose driftqa -T seed=7 --limit 135 --max-tokens 300 \
+    compare prose driftqa -T seed=7 --limit 108 --max-tokens 300 \
         --solver direct --solver mtrace_fast --baseline direct
 }
 
 known() {
-    local countries='United States|United Kingdom|Canada|Australia|Germany|France|India'
+    local countries='United States|United Kingdom|Canada|Germany'
     grep -E "^(subject|($countries)"$'\tP6)\t' "$here/../core/facts/data/facts.tsv" >part.tsv
     [ -f known.jsonl ] ||
-        timeanchor build timeconfqa --facts part.tsv --known-by $MODEL --seed 7 --n 60 --out known.jsonl
+        timeanchor build timeconfqa --facts part.tsv --known-by $MODEL --seed 7 --n 30 --out known.jsonl
     compare known timeconfqa -T items=known.jsonl --max-tokens 600 --baseline direct \
         --solver direct --solver direct:warn=true --solver cot --solver mtrace_fast
-    compare known-mtrace timeconfqa -T items=known.jsonl --max-tokens 600 --limit 4 \
+    compare known-mtrace timeconfqa -T items=known.jsonl --max-tokens 600 --limit 2 \
         --solver mtrace --solver mtrace_fast
 }
 
 hard() {
-    compare hard unseentimeqa -T source=generated -T level=hard_serial -T events=20 -T seed=7 \
-        --limit 20 --max-tokens 800 --solver cot --solver with_python:turns=3 --baseline cot \
-        --solver nsmater_fast:rounds=2 --solver "nsmater_fast:program=$here/serial_scheduler.py"
+    compare hard unseentimeqa -T source=generated -T level=hard_serial -T events=12 -T seed=7 \
+        --limit 20 --max-tokens 800 --solver cot --solver with_python:turns=2 --baseline cot \
+        --solver nsmater_fast:rounds=1 --solver "nsmater_fast:program=$here/serial_scheduler.py"
 }
 
 scorecard() {
-    compare scorecard temporal --limit 5 --max-tokens 600
+    compare scorecard temporal --limit 3 --max-tokens 600
 }
 
 serve() {

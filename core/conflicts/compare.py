@@ -127,10 +127,11 @@ def align(
 
 def agree(one: Claim, other: Claim, tolerance: float = 0) -> bool:
     """Whether two claims have the same dates, whoever holds them. An open end agrees with any."""
-    return _distance(one, other) <= tolerance
+    return distance(one, other) <= tolerance
 
 
-def _distance(one: Claim, other: Claim) -> float:
+def distance(one: Claim, other: Claim) -> float:
+    """The years between their starts or between their ends, whichever are more."""
     a, b = one.period, other.period
     ends = a.end.years_until(b.end) if a.end and b.end else 0
     return max(abs(a.start.years_until(b.start)), abs(ends))
@@ -140,7 +141,7 @@ def _pair_up(ours: Sequence[Claim], theirs: Sequence[Claim]) -> list[Pair]:
     """Match each holder's claims across the sides, the closest first and each once."""
     pairs: list[Pair] = []
     possible = ((a, b) for a, b in product(ours, theirs) if a.holder == b.holder)
-    for mine, shown in sorted(possible, key=lambda pair: (_distance(*pair), sorted(pair))):
+    for mine, shown in sorted(possible, key=lambda pair: (distance(*pair), sorted(pair))):
         if not any(mine == a or shown == b for a, b in pairs):
             pairs.append((mine, shown))
     return pairs

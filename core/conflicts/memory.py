@@ -3,13 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
-from enum import IntEnum
 from typing import Literal, NamedTuple
 
 Confidence = float | Literal["stated", "guess"]
 """The probability of a line's years or, where a back end gives none, the model's own word."""
 
-DOUBTFUL_BELOW, SURE_FROM = 0.2, 0.85
+# Both were tuned on SmolLM3-3B.
+INVENTED_BELOW, WIDEST_MARGIN = 0.1, 20
 # A new line, or the end of one entry in "Al Ash (1950-1956); Ed Elm (1956-1961)".
 ENTRY_BREAK = re.compile(r"\n|(?<=\d{4}\))[,;] +(?=[^\W\d_a-z])")
 GUESS = re.compile(r"[ ,;(]*\bguess\b\)?(?=[).]* *$)", re.I)
@@ -18,12 +18,6 @@ YEARS = re.compile(r"\d+|present")
 NOT_PLAIN = re.compile(r"<0x..>|\\x..|^bytes:|[^A-Za-z0-9]")
 # Code that is quadratic in the terms must not be held up by a model that loops.
 MOST_LINES = 100
-
-
-class Trust(IntEnum):
-    NONE = 0
-    SOME = 1
-    FULL = 2
 
 
 class Token(NamedTuple):
@@ -48,10 +42,17 @@ class Line(NamedTuple):
         return round(math.exp(sum(tokens.values())), 3)
 
 
-def trust_in(confidence: Confidence) -> Trust:
-    if isinstance(confidence, str):
-        return Trust.NONE if confidence == "guess" else Trust.SOME
-    return Trust((confidence >= DOUBTFUL_BELOW) + (confidence >= SURE_FROM))
+def weight_of(confidence: Confidence) -> float:
+    """How much a term counts against the evidence. One that is probably invented does not."""
+    chance = (
+        {"stated": 1.0, "guess": 0.0}[confidence] if isinstance(confidence, str) else confidence
+    )
+    return chance if chance >= INVENTED_BELOW else 0
+
+
+def margin_of(confidence: Confidence) -> float:
+    """The years by which a term may be out. An unsure model is still right about the era."""
+    return WIDEST_MARGIN * (1 - weight_of(confidence))
 
 
 def read_lines(reply: str, tokens: Sequence[Token] = ()) -> list[Line]:

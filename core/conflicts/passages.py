@@ -16,16 +16,14 @@ from timeanchor.time.relative import NUMBERS, Estimate, date_from
 
 MOST_PASSAGES, LONGEST_PASSAGE = 200, 20_000
 YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
-# Judging is quadratic in the claims, and must not be held up by a model that loops.
-MOST_CLAIMS = 40
 # Not after an initial, or a title such as "Dr".
 SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)\s+(?=[^a-z])")
-NOTHING = re.compile(r"(^|: |^ )(nothing|none|other job|did not happen)\W*$", re.I)
-CLAIM = re.compile(r"(?P<holder>.{1,200}?) (?P<change>began|ended|held|holds) (?P<when>.+)", re.I)
-NOW = {"now", "it now", "today", "present", "current", "currently"}
+DENIAL = re.compile(
+    r"\b(?:untrue|hoax|rumou?r|(?:not|never) (?:bec[oa]me|h[eo]ld|take|took|served?)\b)", re.I
+)
+NOW = "now"
 
 Change = Literal["began", "ended", "held"]
-CHANGES: dict[str, Change] = {"began": "began", "ended": "ended", "held": "held", "holds": "held"}
 
 
 class Event(NamedTuple):
@@ -75,35 +73,20 @@ def read_date(name: str, value: object) -> Date | None:
     )
 
 
-def read_events(number: int, passage: Passage, told: str) -> Reading:
-    """The events in a model's line about a passage, such as "dean: Ed Fry began last May"."""
-    reading, parts = Reading(), told.split(";")
-    if len(parts) > MOST_CLAIMS:
-        reading.faults[number] = f"it has over {MOST_CLAIMS} claims"
-    for part in parts[:MOST_CLAIMS]:
-        if NOTHING.search(part) or not part.strip():
-            continue
-        try:
-            event = _ground(number, passage, part)
-        except ValueError as error:
-            reading.faults[number] = str(error)
-        else:
-            reading.events += [event] if event not in reading.events else []
-    return reading
+def ground(number: int, passage: Passage, holder: str, change: Change, when: str) -> Event:
+    """The event, with the sentence that tells of it, and its date worked out.
 
-
-def _ground(number: int, passage: Passage, claim: str) -> Event:
-    """The event, with its date worked out. Raises ValueError if the passage lacks it."""
-    found = CLAIM.fullmatch(claim.rpartition(": ")[2].strip(" .*"))
-    if found is None:
-        raise ValueError(f"{claim.strip()!r:.80} is not a holder, an event and a date")
-    holder, change, when = found["holder"], CHANGES[found["change"].lower()], found["when"]
+    Raises:
+        ValueError: The passage does not bear it out.
+    """
     if not _is_named(holder, passage.text):
         raise ValueError(f"it does not name {holder!r:.80}")
     wanted = set(words(f"{holder} {when}"))
     quoted = max(SENTENCE_BREAK.split(passage.text), key=lambda s: len(wanted & set(words(s))))
+    if DENIAL.search(quoted):
+        raise ValueError(f"it seems to deny what was read of {holder!r:.80}")
     written = exact_date(passage.date)
-    if change == "held" and " ".join(words(when)) in NOW:
+    if change == "held" and when == NOW:
         return Event(number, quoted.strip(), holder, change, written)
     if estimate := date_in(when, passage.text, written):
         return Event(number, quoted.strip(), holder, change, *estimate)

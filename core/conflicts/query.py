@@ -99,6 +99,34 @@ def supported(query: Query, terms: Sequence[Claim], options: Mapping[str, str]) 
     return [letter for letter, text in options.items() if names[text] in found]
 
 
+def nearest(query: Query, terms: Sequence[Claim], options: Mapping[str, str]) -> str | None:
+    """The option that comes closest to following from `terms`. None if two come as close."""
+    names = respell(options.values(), (term.holder for term in terms))
+    anchors = [term for term in terms if term.holder == query.anchor]
+    misses: list[tuple[tuple[float, float], str]] = []
+    for letter, text in options.items():
+        own = [term for term in terms if term.holder == names[text]]
+        if query.type == "simple_time":
+            misses += [(_miss(int(text), term), letter) for term in anchors if text.isdecimal()]
+        elif query.type == "simple_entity":
+            misses += [(_miss(int(query.anchor), term), letter) for term in own]
+        else:
+            sign = -1 if query.type.startswith("before") else 1
+            steps = [sign * (_middle(term) - _middle(a)) for term in own for a in anchors]
+            misses += [((step < 0, abs(step)), letter) for step in steps]
+    best = {letter for miss, letter in misses if miss == min(misses)[0]}
+    return best.pop() if len(best) == 1 else None
+
+
+def _miss(year: int, term: Claim) -> tuple[float, float]:
+    """How far the year is outside the term, and then from its middle."""
+    return max(term.start - year, year - (term.end or year), 0), abs(year - _middle(term))
+
+
+def _middle(term: Claim) -> float:
+    return (term.start + (term.end or term.start)) / 2
+
+
 def _is_within(option: str, terms: Sequence[Claim]) -> bool:
     """Whether the option is a year of one of the terms, or the whole period of one."""
     if option.isdecimal():

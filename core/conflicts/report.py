@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from timeanchor.conflicts.compare import DatedTerm, Kind
 from timeanchor.conflicts.memory import Confidence
 from timeanchor.conflicts.passages import Change
+from timeanchor.facts.timeline import Claim
 
 Verdict = Literal[
     "supported", "contradicted", "stale", "newer", "unverified", "no_claims", "unchecked"
@@ -39,7 +40,11 @@ class RememberedTerm(BaseModel):
     end: str | None = None
     confidence: Confidence
     used: bool
-    """Whether it was trusted enough to be in the timeline."""
+    """Whether it was trusted enough to be compared with the evidence."""
+
+    @classmethod
+    def of(cls, term: Claim, confidence: Confidence, used: bool) -> "RememberedTerm":
+        return cls(**DatedTerm.of(term)._asdict(), confidence=confidence, used=used)
 
 
 class EvidenceReport(BaseModel):

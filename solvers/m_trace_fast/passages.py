@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from inspect_ai.util import span
 
-from timeanchor.conflicts.compare import DatedTerm
 from timeanchor.conflicts.memory import Confidence, read_lines
 from timeanchor.conflicts.passages import YEAR
 from timeanchor.conflicts.query import read_label
@@ -49,10 +48,7 @@ class Checker:
             )
         else:
             report, terms = review(inquiry, passages, reference, reading, 0, self.exact)
-        report.memory = [
-            RememberedTerm(**DatedTerm.of(term)._asdict(), confidence=own, used=term in timeline)
-            for term, own in memory.items()
-        ]
+        report.memory = [RememberedTerm.of(t, own, t in timeline) for t, own in memory.items()]
         if report.answer is None:
             verdicts = zip(passages, report.verdicts, strict=True)
             kept = [passage for passage, verdict in verdicts if verdict != "contradicted"]

@@ -21,7 +21,7 @@ Name a club that Ed Fry was at earlier than Ajax.
 ---
 before: Ajax
 ---
-Who chaired the board in 1950?
+In 1950, which of them chaired the board?
 ---
 in: 1950
 ---
@@ -29,7 +29,7 @@ Where did Jo Day work last before moving to Fiat?
 ---
 last before: Fiat
 ---
-Who was bishop at any point after Cy Orr?
+Which one was bishop at any point after Cy Orr?
 ---
 after: Cy Orr
 ---
@@ -85,60 +85,64 @@ If my question asks who held a post at one time, write "in:" and its words for t
 write "other". Then, from memory, give the true term of the holder that it is about, and the terms \
 before and after. Write "unknown" if you do not know, and add "guess" if you are not sure.
 
-Who was mayor of Paris on 3 June 1999?
+Who followed Ken Livingstone as mayor of London?
+---
+other
+Boris Johnson (May 2008 - May 2016)
+Ken Livingstone (May 2000 - May 2008)
+Sadiq Khan (May 2016 - present)
+---
+Who is the dean of Elmby this year?
+---
+in: this year
+unknown
+---
+As of 3 June 1999: Who is mayor of Paris?
 ---
 in: 3 June 1999
 Jean Tiberi (May 1995 - March 2001)
 Jacques Chirac (March 1977 - May 1995)
 Bertrand Delanoë (March 2001 - April 2014)
 ---
-Who followed Odo Plimsk as dean of Elmby?
----
-other
-unknown
----
-As of 9 May 2020: Who is the mayor of London?
----
-in: now
-Sadiq Khan (May 2016 - present)
-Boris Johnson (May 2008 - May 2016)
----
 {question}"""
 
-# A small model that has not first named the passage's job takes every aide for a holder.
+# A small model keeps to columns far better than to JSON or to sentences. Unless it first names the
+# passage's job, it takes every aide for a holder.
 EXTRACT = """\
-For each passage, name the job that it is about. If that is the job in my question, say who began, \
-ended or holds it, and when. Go by the passage alone, even if it is wrong. Copy its words for the \
-date.
+Fill in a row for each holder in each passage: the passage's number, the job, the holder, since \
+when, and until when. Copy the passage's words for a date, even if it is wrong, and write ? if it \
+gives none. Write "not asked" for any job but the topic's.
 
-Who is dean of Elmby?
-1. Ed Fry replaced Bo Wu as dean of Elmby two years ago.
-2. Al Roy has been driver to the dean of Elmby since 3 May 1992, after Cy Orr.
+Topic: Who is dean of Elmby?
+1. Al Roy has been driver to the dean of Elmby since 3 May 1992, after Cy Orr.
+2. Ed Fry replaced Bo Wu as dean of Elmby two years ago.
 3. Ed Fry, the dean of Elmby, will open the fair.
 4. A report that Jo Day took over as dean of Elmby last week was untrue.
-5. Bo Wu led Elmby as dean from 1981 until June 1990.
-6. It rained.
+5. A portrait of Bo Wu, dean of Elmby (1981 to June 1990).
+Rows for passages 1 to 5:
 ---
-1. dean: Ed Fry began two years ago
-2. driver: other job
-3. dean: Ed Fry holds now
-4. dean: did not happen
-5. dean: Bo Wu began 1981; Bo Wu ended June 1990
-6. nothing
+1. driver | not asked
+2. dean | Ed Fry | since two years ago | until ?
+3. dean | Ed Fry | since ? | until now
+4. dean | did not happen
+5. dean | Bo Wu | since 1981 | until June 1990
 ---
-Who chairs Acme?
-1. Di Poe was made deputy to the chair of Acme last month.
-2. Ann Lee retired as chair of Acme on 9 March 2011. Di Poe took her place.
-3. Many expected Al Roy to chair Acme in 2012, but he never did.
-4. Is Di Poe the chair of Acme? She is, and has been since last year.
+Topic: Who chairs Acme?
+1. Ann Lee retired as chair of Acme today. Di Poe takes her place.
+2. Many expected Al Roy to chair Acme in 2012, but he never did.
+3. Jo Day was made deputy to the chair of Acme last month.
+4. In 2005, Acme's chair was Ann Lee.
+Rows for passages 1 to 4:
 ---
-1. deputy: other job
-2. chair: Ann Lee ended 9 March 2011; Di Poe began 9 March 2011
-3. chair: did not happen
-4. chair: Di Poe began last year; Di Poe holds now
+1. chair | Ann Lee | since ? | until today
+1. chair | Di Poe | since today | until ?
+2. chair | did not happen
+3. deputy | not asked
+4. chair | Ann Lee | in 2005
 ---
-{question}
-{passages}"""
+Topic: {question}
+{passages}
+Rows for passages 1 to {count}:"""
 
 ANSWER = """\
 Answer the question from the timeline and the passages. Where they differ, go by the timeline.

@@ -5,10 +5,11 @@ from logging import getLogger
 from inspect_ai.log import transcript
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import StoreModel, span, store_as, warn_once
+from pydantic import Field
 
 from timeanchor.conflicts.evidence import prose_in
 from timeanchor.conflicts.passages import terms_in, with_full_names
-from timeanchor.conflicts.report import EvidenceReport
+from timeanchor.conflicts.report import EvidenceReport, RememberedTerm
 from timeanchor.conflicts.resolution import Resolution, resolve
 from timeanchor.facts.timeline import Claim
 from timeanchor.names import tidy
@@ -44,20 +45,28 @@ class PassageTrace(StoreModel):
     report: EvidenceReport | None = None
 
 
+class ChoiceTrace(StoreModel):
+    """What the conflict report of a multiple choice rests on."""
+
+    memory: list[RememberedTerm] = Field(default_factory=list)
+    checked: bool = False
+    """False if no remembered term could be compared with the evidence."""
+
+
 @solver
 @method(
     version=2,
     takes=EvidenceProblem,
-    cost=Cost(calls=2, copies=0, instructions=700, output=180),
-    cost_on={PassageProblem: Cost(calls=2.2, copies=1, instructions=1100, output=600)},
+    cost=Cost(calls=2, copies=0, instructions=600, output=60),
+    cost_on={PassageProblem: Cost(calls=2.2, copies=1, instructions=900, output=180)},
     prompts=default_prompts,
 )
 def mtrace_fast(weigh: bool = True, prompts: str | None = None) -> Solver:
     """Check the evidence against remembered years in code, with two or three model calls.
 
     Args:
-        weigh: Whether to set aside remembered years that look invented. False lets memory win
-            every conflict, as in M-TRACE.
+        weigh: Whether remembered years count by the model's confidence in them. False lets
+            memory win every conflict, as in M-TRACE.
         prompts: A folder of files that replace prompts.
     """
     texts = Prompts("mtrace_fast", prompts)
@@ -135,6 +144,9 @@ def _record(result: Resolution, problem: ChoiceProblem) -> None:
     store_as(MTraceTrace).report = report
     transcript().info(report_view(report, [], problem), source="Conflict report")
     transcript().info(views.verdict_view(query, remembered, decision, problem), source="Verdict")
+    trace, off = store_as(ChoiceTrace), decision.years_off
+    trace.memory = [RememberedTerm.of(t, own, t in off) for t, own in remembered.items()]
+    trace.checked = bool(off)
     check = store_as(MemoryCheck)
     check.remembered = [claim.as_term() for claim in remembered]
     check.memory_supports = report.option_analysis.internal_view

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from timeanchor.conflicts.decision import Decision
-from timeanchor.conflicts.memory import Confidence
+from timeanchor.conflicts.memory import Confidence, margin_of, weight_of
 from timeanchor.conflicts.query import Query
 from timeanchor.conflicts.report import EvidenceReport
 from timeanchor.facts.timeline import Claim
@@ -11,33 +11,44 @@ from timeanchor.problems import ChoiceProblem
 from timeanchor.runtime.markdown import plain, table
 from timeanchor.solvers.m_trace.views import option_view
 
-SET_ASIDE = "set aside"
-UNCHECKED = "The answer rests on evidence that memory could not check."
-
 
 def verdict_view(
     query: Query, memory: Mapping[Claim, Confidence], decision: Decision, problem: ChoiceProblem
 ) -> str:
-    disputed = {term for conflict in decision.conflicts for term in conflict.remembered}
-    fates = {
-        **dict.fromkeys(disputed, "overrules the evidence"),
-        **dict.fromkeys(decision.overruled, "loses to orderly evidence"),
-        **dict.fromkeys(decision.doubted, SET_ASIDE),
-    }
+    off = decision.years_off
     remembered = (
-        (term.holder, term.period.worded, _worded(own), fates.get(term, "no conflict"))
+        (term.holder, term.period.worded, _worded(own), *_comparison(own, off.get(term)))
         for term, own in memory.items()
     )
+    corrected = ((term.holder, term.period.worded) for term in decision.corrected)
+    chosen = option_view(decision.letter, problem.options)
     parts = [
         f"**Query:** {plain(query.type)}, {plain(query.anchor)}",
-        "**How far memory is trusted**",
-        table(["Holder", "Years", "Confidence", "Result"], remembered) if memory else "Nothing.",
-        "**The corrected timeline**",
-        table(["Holder", "Years"], ((t.holder, t.period.worded) for t in decision.corrected)),
-        f"**It supports** {option_view(decision.letter, problem.options)}.",
-        f"**{UNCHECKED}**" if decision.letter and not decision.is_checked else "",
+        table(["Holder", "From memory", "Confidence", "Margin", "Evidence is off by"], remembered)
+        if memory
+        else "",
+        f"**{_finding(decision)}**",
+        table(["Holder", "Corrected years"], corrected) if decision.conflicts else "",
+        f"**No option fits exactly. The nearest is** {chosen}."
+        if decision.is_nearest
+        else f"**That supports** {chosen}.",
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _finding(decision: Decision) -> str:
+    if decision.conflicts:
+        return "Memory refutes the evidence, and corrects it."
+    if decision.years_off:
+        return "The evidence stands: on balance, it is within memory's margin."
+    return "The answer rests on evidence that memory could not check."
+
+
+def _comparison(confidence: Confidence, off: float | None) -> tuple[str, str]:
+    margin = (
+        f"{margin_of(confidence):.0f} years" if weight_of(confidence) else "too unsure to count"
+    )
+    return margin, "" if off is None else f"{off:.0f} years"
 
 
 def unread_view(lines: Sequence[str]) -> str:
@@ -53,7 +64,7 @@ def passages_view(report: EvidenceReport) -> str:
             t.start,
             t.end or "present",
             _worded(t.confidence),
-            "used" if t.used else SET_ASIDE,
+            "used" if t.used else "set aside",
         )
         for t in report.memory
     )

@@ -12,7 +12,7 @@ from pydantic import field_validator
 
 from timeanchor.forms import Form
 from timeanchor.runtime.agent_group import AgentGroup
-from timeanchor.runtime.ask import MOST_REPAIRS, ask
+from timeanchor.runtime.ask import ask
 from timeanchor.runtime.calls import note_failure
 from timeanchor.runtime.markdown import table
 from timeanchor.runtime.prompts import Prompts
@@ -21,6 +21,8 @@ from timeanchor.scheduling.domain import Lines, View
 from timeanchor.solvers.ns_mater.program import show
 
 LONGEST_LINE = 80
+# A small model loses its place in a long list, so each repair asks about fewer sentences a call.
+REPAIR_SIZES, REPAIR_CALLS = (4, 1), 10
 
 
 class EventLines(Form):
@@ -67,7 +69,11 @@ class LineParser:
         sentences, own_name = self.lines.sentences, self.lines.agent
         parses = [ParsedSentence(sentence) for sentence in sentences]
         pending, size, trace = parses, self.chunk, store_as(CallTrace)
-        for attempt in range(1 + MOST_REPAIRS):
+        for attempt in range(1 + len(REPAIR_SIZES)):
+            if attempt:
+                size = min(
+                    size, max(REPAIR_SIZES[attempt - 1], math.ceil(len(pending) / REPAIR_CALLS))
+                )
             chunks, cut_before = _chunks(pending, size), trace.truncated
             trace.repairs += len(chunks) if attempt else 0
             name = f"Repair {attempt}, chunk" if attempt else "Chunk"
@@ -96,13 +102,18 @@ class LineParser:
     async def _parse_chunk(self, parses: Sequence[ParsedSentence]) -> bool:
         """Ask about these sentences. Returns whether a list of lines came back."""
         sentences = [parse.sentence for parse in parses]
-        faults = [f'"{r.line}" is wrong: {r.fault}.' for r in parses if r.line]
+        # Shown a line that belongs to another sentence, a small model hands it in again.
+        marks = self.lines.marks
+        wrong = (
+            r for r in parses if r.line and (not r.record or marks(r.line) == marks(r.sentence))
+        )
+        faults = [f'"{r.line}" is wrong: {r.fault}.' for r in wrong]
         prompt = self.prompts(
             "repair_events" if faults else "parse_events",
             event_lines=self.prompts(self.lines.instructions),
             faults="\n".join(faults),
             count=len(sentences),
-            events="\n".join(sentences),
+            events="\n".join(f"{n}. {sentence}" for n, sentence in enumerate(sentences, 1)),
         )
         result = await ask(self.lines.agent, prompt, EventLines, self.tools)
         for index, line in _aligned(sentences, result.events if result else [], self.lines):

@@ -15,6 +15,7 @@ NAME = "nsmater_fast"
 
 @solver
 @method(
+    version=2,
     cost=Cost(calls=2, copies=0.55, instructions=500, output=60, echoes=0.35),
     prompts=PROMPTS,
     **ON_A_DOMAIN,

@@ -155,10 +155,10 @@ def test_versions_stay_apart_against_a_reference():
 @pytest.mark.parametrize(
     ("found", "note"),
     [
-        ("Bea Brook began May 2003", "does not name 'Bea Brook'"),
-        ("Cy Cedar began 2007", "worked out from '2007'"),
-        ("Cy Cedar began last year", "worked out from 'last year'"),
-        ("Cy Cedar began", "is not a holder, an event and a date"),
+        ("Bea Brook | since May 2003", "does not name 'Bea Brook'"),
+        ("Cy Cedar | since 2007", "worked out from '2007'"),
+        ("Cy Cedar | since last year", "worked out from 'last year'"),
+        ("Cy Cedar | since ? | until ?", "listed with no date"),
     ],
 )
 def test_a_claim_that_the_passage_does_not_make_is_dropped_and_sound_ones_stay(found, note):
@@ -169,6 +169,15 @@ def test_a_claim_that_the_passage_does_not_make_is_dropped_and_sound_ones_stay(f
     assert (report.verdicts, report.checked) == (["contradicted", "supported"], False)
 
 
+def test_an_aide_and_a_denial_are_no_holders_even_if_the_model_lists_them():
+    aide, rumour = "Di Dale became the premier's cook in 2003.", "Ed Elm never took over in 2004."
+    rows = "1. cook | Di Dale | since 2003\n2. Premier | Ed Elm | since 2004\n"
+    model = scripted("in: now", f"{rows}3. premier of Avalon | Bea Brook | until now").model()
+    report = check_evidence(WHO, [aide, rumour, SITTING[0]], model, "2005")
+    assert report.verdicts == ["no_claims", "unchecked", "unverified"]
+    assert (report.answer, report.basis) == ("Bea Brook", "passages")
+
+
 INVENTED = "in: now\nBea Brook (May 1997 - June 2007)"
 
 
@@ -177,8 +186,8 @@ INVENTED = "in: now\nBea Brook (May 1997 - June 2007)"
     [
         (INVENTED, "stated", "Bea Brook"),
         (f"{INVENTED} (guess)", "guess", "Cy Cedar"),
-        (Unsure(INVENTED, {"1997": 0.9, "June": 0.1}), 0.9, "Bea Brook"),
-        (Unsure(INVENTED, {"1997": 0.3, "2007": 0.3}), 0.09, "Cy Cedar"),
+        (Unsure(INVENTED, {"1997": 0.9, "June": 0.8}), 0.9, "Bea Brook"),
+        (Unsure(INVENTED, {"1997": 0.5, "2007": 0.5}), 0.25, "Cy Cedar"),
         (Unsure(INVENTED, {"Bea": 0.05}), 0.05, "Cy Cedar"),
     ],
 )

@@ -11,7 +11,7 @@ from support.passages import claim, extraction, sent, stage
 from support.scripted import Cut, Script, Unsure
 from support.server import error
 from timeanchor import InputError
-from timeanchor.conflicts.query import Label
+from timeanchor.conflicts.query import Label, read_label
 from timeanchor.conflicts.resolution import resolve
 from timeanchor.datasets.timeconfqa.dataset import build_items
 from timeanchor.facts.question_types import QUESTION_TYPES
@@ -84,14 +84,14 @@ SUCCESSOR = Case(question=NEXT, options=NAMES, label="first after: Bea Brook")
 CASES = {
     "memory wins": Case(),
     "silent memory": Case("tad", memory="Bea Brook (unknown)"),
-    "no nearest": Case("idk", options=["1970", "1987", "1977"]),
-    "two fit": Case("idk", options=["1965", "1987", "1966"]),
-    "stray memory": Case(evidence=TRUE, memory="Bea Brook (1975-1978)"),
+    "nearest": Case(options=["1970", "1987", "1977"]),
+    "two as near": Case("idk", options=["1964", "1987", "1966"]),
+    "stray memory": Case(evidence=TRUE, memory=Unsure("Bea Brook (1970-1978)", {"1970": 0.4})),
     "sure memory": Case(
         "other", evidence=TRUE, memory=Unsure("Bea Brook (1975-1978)", {"1975": 0.95})
     ),
     "likely memory": Case(memory=Unsure(BROOK, {"Bea": 0.01, "1961": 0.7})),
-    "unsure memory": Case("tad", memory=Unsure(BROOK, {"1961": 0.3, "1969": 0.3})),
+    "unsure memory": Case("tad", memory=Unsure(BROOK, {"1961": 0.3, "1969": 0.2})),
     "guess": Case("tad", memory="Bea Brook (1961-1969, guess)"),
     "one line": Case(memory=f"Al Ash (1950-1956); {BROOK}"),
     "prose": Case(label="when: 1980", memory="She led from 1961 to 1969."),
@@ -173,6 +173,22 @@ def test_no_request_changes_with_the_evidences_dates_the_type_or_the_answer(run,
     assert all(name in first[-1][-1] for name in ["Bea Brook", *NAMES])
 
 
+@pytest.mark.parametrize(
+    ("question", "label", "memory"),
+    [
+        (NEXT, "first after: Bea Brook", "Bea Brook (1961-1971)\nCy Cedar (1968-1976)"),
+        ("Who led Avalon in 1975?", "in: 1975", "Cy Cedar (1969-1974)\nGus Gorse (1991-1999)"),
+    ],
+)
+def test_rough_years_give_the_nearest_option_unless_weighing_is_off(question, label, memory):
+    shifted = "\n".join(f"Avalon | premier | {n} | {a - 99}-{b - 99}" for n, a, b in PREMIERS)
+    options = dict(zip("ABC", NAMES, strict=True))
+    problem = ChoiceProblem(question=question, options=options, evidence=shifted)
+    recalled = dict.fromkeys(memory.splitlines(), 0.5)
+    rough, strict = (resolve(problem, read_label(label), recalled, w).decision for w in (1, 0))
+    assert (rough.letter, rough.is_nearest, strict.letter) == ("A", True, None)
+
+
 def test_the_transcript_gives_each_terms_confidence_and_flags_an_unchecked_answer(run):
     def verdict(chance):
         script = replying("when: Bea Brook", Unsure(BROOK, {"1961": chance}))
@@ -180,11 +196,13 @@ def test_the_transcript_gives_each_terms_confidence_and_flags_an_unchecked_answe
         assert [request.round_trip for request in script.requests] == [1, 1]
         assert sent(script, "years")[0].messages[-1] == "Avalon (premier): Bea Brook"
         assert sample.metadata["method_version"] == 2
+        (term,), checked = sample.store["ChoiceTrace:memory"], sample.store["ChoiceTrace:checked"]
+        assert (term["confidence"], term["used"], checked) == (chance, chance > 0.1, chance > 0.1)
         return next(e.data for e in sample.events if e.event == "info" and e.source == "Verdict")
 
     sure, unsure = verdict(0.9), verdict(0.05)
-    assert re.search(r"90%\W+overrules the evidence", sure) and "could not check" not in sure
-    assert re.search(r" 5%\W+set aside", unsure) and "could not check" in unsure
+    assert re.search(r"90%\W+2 years\W+23 years", sure) and "could not check" not in sure
+    assert re.search(r" 5%\W+too unsure", unsure) and "could not check" in unsure
 
 
 def test_evidence_about_something_else_does_not_steer_the_recall(run):
@@ -217,7 +235,7 @@ def test_it_sends_under_a_quarter_of_the_text_that_mtrace_does(run):
 def test_a_users_question_gets_no_guess_where_it_cannot_be_declined():
     questions = [
         Question(id=years[0], question=WHEN, options=years, answer=years[0], evidence=SWAPPED)
-        for years in (["1965", "1987"], ["1970", "1987"])
+        for years in (["1965", "1987"], ["1964", "1966"])
     ]
     model = replying("when: Bea Brook", BROOK).model()
     (log,) = inspect_ai.eval(choice_task(questions), solver=mtrace_fast(), model=model)
@@ -256,8 +274,7 @@ def test_a_true_memory_of_the_real_holders_answers_built_items(default_items):
                 weigh,
             )
             missed += [weigh] * (result.decision.letter != built.correct_option)
-    # Weighing is fooled where a shifted term happens to land in an orderly run.
-    assert False not in missed and len(missed) <= 2
+    assert not missed
 
 
 SPELLINGS = st.sampled_from(["Bea Brook", "Brook", "B. Brook", "Tim Brook", "Avalon", "Al Ash", ""])

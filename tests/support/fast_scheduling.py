@@ -65,7 +65,7 @@ def parts(question):
 
 def sentences_in(request):
     listed = request.messages[0].rpartition("sentences, in order:\n")[2]
-    return listed.partition("\n\n")[0].splitlines()
+    return [line.partition(". ")[2] for line in listed.partition("\n\n")[0].splitlines()]
 
 
 def right_lines(request):

@@ -19,7 +19,7 @@ OPENINGS = {
     "From memory, give": "years",
     "For each question, recall": "recall",
     "If my question": "timeline",
-    "For each passage": "extract",
+    "Fill in a row": "extract",
 }
 
 
@@ -33,13 +33,14 @@ def sent(script, name):
 
 
 def claim(holder, event, date):
-    return f"{holder} {event} {date}"
+    word = {"began": "since", "ended": "until", "held": "until" if date == "now" else "in"}[event]
+    return f"{holder} | {word} {date}"
 
 
 def extraction(*claims):
     """The reader's reply, from each passage's list of claims."""
-    lines = (f"job: {'; '.join(own)}" if own else "nothing" for own in claims)
-    return "\n".join(f"{n}. {line}" for n, line in enumerate(lines, start=1))
+    rows = ((n, row) for n, own in enumerate(claims, start=1) for row in own or ["not asked"])
+    return "\n".join(f"{n}. job | {row}" for n, row in rows)
 
 
 def recollection(terms, date="now"):
@@ -70,7 +71,7 @@ def perfect(request):
     question, *passages = request.messages[-1].splitlines()
     office = max((o for o in bundled_offices() if o.title in question), key=lambda o: len(o.title))
     if stage(request) == "extract":
-        return extraction(*(claims_in(x.partition(". ")[2], office.title) for x in passages))
+        return extraction(*(claims_in(x.partition(". ")[2], office.title) for x in passages[:-1]))
     terms = [(t.holder, t.period.start.iso, t.period.end.iso) for t in office.terms]
     latest = [(name, "2025", None) for name in office.latest[-1:]]
     return recollection(terms + latest, re.search(r"\d+ \w+ \d{4}", question)[0])

@@ -1,6 +1,6 @@
 """The short forms in which a model hands in logistics events and questions.
 
-An event is a line of five words, which costs under half the tokens of an object.
+An event is a short line, which costs under half the tokens of an object.
 """
 
 import re
@@ -15,13 +15,17 @@ from timeanchor.scheduling.logistics.question import Anchor, Question
 ACTIONS: dict[str, Action] = {
     **dict.fromkeys(["load", "loading", "loaded"], "loading"),
     **dict.fromkeys(["unload", "unloading", "unloaded"], "unloading"),
-    **dict.fromkeys(["move", "transport", "drive", "driving", "fly", "flying"], "transport"),
+    **dict.fromkeys(
+        ["move", "transport", "trip", "drive", "driving", "fly", "flying"], "transport"
+    ),
 }
 CHANGES: dict[str, Change] = {
     **dict.fromkeys(["delay", "delayed"], "delay"),
     **dict.fromkeys(["expedite", "expedited", "sped"], "expedite"),
 }
 NOTHING = ("", "null", "none")
+# A small model keeps the sentence's order of the two places, so a line may say which is which.
+ROUTE = re.compile(r"\b(?:from (\S+) to (\S+)|to (\S+) from (\S+))")
 KIND_BEFORE_ID = re.compile(rf"\b(?:package|truck|airplane|location) (?={ID.pattern})")
 
 
@@ -68,7 +72,8 @@ def read_event(line: str) -> Event | None:
 
 def _words(line: str) -> list[str]:
     bare = re.sub(r"^(?:\d+[.):]|[-*]) | min(?:ute)?s?\.?$|\.$", "", normalized(line))
-    return KIND_BEFORE_ID.sub("", bare).replace(",", " ").split()
+    plain = " ".join(KIND_BEFORE_ID.sub("", bare).replace(",", " ").split())
+    return ROUTE.sub(r"\1\4 \2\3", plain).split()
 
 
 def _named_event(field: str, text: str) -> Key:
@@ -82,9 +87,11 @@ def _key(words: list[str]) -> Key | None:
     if len(words) != 4 or words[0] not in ACTIONS:
         return None
     action, ids = ACTIONS[words[0]], words[1:]
-    roles = roles_of(action)
     # An id shows its kind, so ids can be put in order. A trip's two places keep theirs.
-    if sorted(str(id_kind(name)) for name in ids) == sorted(roles):
+    kinds = sorted(str(id_kind(name)) for name in ids)
+    action = "transport" if kinds == sorted(roles_of("transport")) else action
+    roles = roles_of(action)
+    if kinds == sorted(roles):
         ids.sort(key=lambda name: roles.index(id_kind(name)))
     return action, ids[0], ids[1], ids[2]
 

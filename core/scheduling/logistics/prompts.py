@@ -80,19 +80,18 @@ Question: {question}
 Put your reasoning between <think> and </think>, and then the ids between <answer> and </answer>."""
 
 EVENT_LINES = """\
-Shorten each sentence to a line of five words, in one of these forms:
+Shorten each sentence to a line that keeps its number, in one of these forms:
+move VEHICLE from PLACE to PLACE MINUTES
 load PACKAGE VEHICLE PLACE MINUTES
 unload PACKAGE VEHICLE PLACE MINUTES
-move VEHICLE FROM TO MINUTES
 
 Example:
-package p7 is put on truck t5 at location l4_2 in 35 minutes.
-from location l4_2, truck t5 drives to location l4_0, which takes 62 minutes.
-at location l4_0, package p7 is unloaded from truck t5 in 9 minutes.
-package p7 is loaded into airplane a4 at location l4_0 in 27 minutes.
-airplane a4 goes from location l4_0 to location l5_0 in 81 minutes.
-{"events": ["load p7 t5 l4_2 35", "move t5 l4_2 l4_0 62", "unload p7 t5 l4_0 9", \
-"load p7 a4 l4_0 27", "move a4 l4_0 l5_0 81"]}
+1. from location l4_1, truck t5 drives to location l4_2, which takes 62 minutes.
+2. package p7 is put on truck t5 at location l4_2 in 35 minutes.
+3. in 81 minutes, airplane a4 goes to location l5_0 from location l4_0.
+4. at location l4_0, package p8 is unloaded from truck t6 in 9 minutes.
+{"events": ["1. move t5 from l4_1 to l4_2 62", "2. load p7 t5 l4_2 35", \
+"3. move a4 to l5_0 from l4_0 81", "4. unload p8 t6 l4_0 9"]}
 """
 
 QUESTION_PARTS = """\
@@ -104,10 +103,10 @@ Example: If loading p7 into t5 at l4_2 starts at 09:05 AM, where is p8 3 hours b
 {"start_event": "load p7 t5 l4_2", "start_time": "09:05 AM", "changed_event": null, \
 "change": null, "package": "p8", "when": "3 hours before 06:40 PM"}
 
-Example: If unloading p9 from a4 at l5_0 starts at 11:20 PM and driving t6 from l5_0 to l5_3 is \
+Example: If driving t6 from l5_0 to l5_3 starts at 11:20 PM and unloading p9 from a4 at l5_0 is \
 delayed by 14 minutes, where is p9 at 02:10 AM?
-{"start_event": "unload p9 a4 l5_0", "start_time": "11:20 PM", "changed_event": \
-"move t6 l5_0 l5_3", "change": "delayed by 14 minutes", "package": "p9", "when": "at 02:10 AM"}
+{"start_event": "move t6 l5_0 l5_3", "start_time": "11:20 PM", "changed_event": \
+"unload p9 a4 l5_0", "change": "delayed by 14 minutes", "package": "p9", "when": "at 02:10 AM"}
 
 A change is "delayed by" or "expedited by" some minutes.
 
