@@ -13,7 +13,7 @@ from timeanchor.tasks import timeconfqa
 MODEL = "hf/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 # Chosen to show both sides of the method: false dates that are well known, and true ones that
 # no model can know.
-ITEMS = []
+ITEMS = ["cd835287a5ac", "fad7fa3baba8"]
 
 
 def show(label: str, text: str) -> None:

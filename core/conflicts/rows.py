@@ -11,7 +11,12 @@ from timeanchor.time.parser import is_ongoing
 
 ROW = re.compile(r"^[ *|]*(?:Passage )?(\d{1,3})[.:) |][ *|]*(\S.*)", re.M)
 NOBODY = {"not asked", "did not happen", "nobody", "nothing", "none"}
-CHANGES: dict[str, Change] = {"since": "began", "from": "began", "until": "ended", "in": "held"}
+CHANGES: dict[str, Change] = {
+    **dict.fromkeys(("since", "from"), "began"),
+    **dict.fromkeys(("until", "to"), "ended"),
+    **dict.fromkeys(("in", "on", "of"), "held"),
+}
+RANGE = re.compile(r" (?=(?:to|until) )")
 # What follows in "deputy to the chair" or "chair of Acme" is not the job's own name.
 QUALIFIER = re.compile(r" (?:to|of|in|at|for) .*")
 # Judging is quadratic in the claims, and must not be held up by a model that loops.
@@ -23,14 +28,14 @@ class Row(NamedTuple):
     holder: str
     cells: list[str]
 
-    def claims(self) -> Iterator[tuple[Change, str]]:
-        for cell in self.cells:
-            word, _, when = cell.partition(" ")
+    def claims(self) -> Iterator[tuple[Change | None, str]]:
+        cells = (part for cell in self.cells for part in RANGE.split(cell) if part)
+        for word, _, when in (cell.removeprefix("as ").partition(" ") for cell in cells):
             change = CHANGES.get(word.lower().rstrip(":"))
             if change == "ended" and is_ongoing(when) and words(when) not in ([], ["today"]):
                 yield "held", NOW
-            elif change and words(when) not in ([], ["unknown"]):
-                yield change, when
+            elif words(when or word) not in ([], ["unknown"]):
+                yield change, when if change else f"{word} {when}"
 
 
 def read_rows(reply: str, question: str, passages: Mapping[int, Passage]) -> Reading:
@@ -55,10 +60,11 @@ def _add(reading: Reading, place: int, passage: Passage, rows: Sequence[Row]) ->
     if len(rows) > MOST_ROWS:
         reading.faults[place] = f"it has over {MOST_ROWS} holders"
     for row in rows[:MOST_ROWS]:
-        claims = list(row.claims())[:3]
-        if not claims:
-            reading.faults[place] = f"{row.holder or row.job!r:.80} is listed with no date"
-        for change, when in claims:
+        # With no date at all, the passage speaks of its own time.
+        for change, when in list(row.claims())[:3] or [("held", NOW)]:
+            if change is None:
+                reading.faults[place] = f"{when.strip()!r:.80} is neither a start nor an end"
+                continue
             try:
                 event = ground(place, passage, row.holder, change, when)
             except ValueError as error:

@@ -111,7 +111,7 @@ Bertrand Delanoë (March 2001 - April 2014)
 EXTRACT = """\
 Fill in a row for each holder in each passage: the passage's number, the job, the holder, since \
 when, and until when. Copy the passage's words for a date, even if it is wrong, and write ? if it \
-gives none. Write "not asked" for any job but the topic's.
+gives none. Write "not asked" for any job but the topic's, and for a former holder with no date.
 
 Topic: Who is dean of Elmby?
 1. Al Roy has been driver to the dean of Elmby since 3 May 1992, after Cy Orr.

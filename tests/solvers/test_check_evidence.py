@@ -158,7 +158,7 @@ def test_versions_stay_apart_against_a_reference():
         ("Bea Brook | since May 2003", "does not name 'Bea Brook'"),
         ("Cy Cedar | since 2007", "worked out from '2007'"),
         ("Cy Cedar | since last year", "worked out from 'last year'"),
-        ("Cy Cedar | since ? | until ?", "listed with no date"),
+        ("Cy Cedar | after Brook", "neither a start nor an end"),
     ],
 )
 def test_a_claim_that_the_passage_does_not_make_is_dropped_and_sound_ones_stay(found, note):
@@ -172,7 +172,9 @@ def test_a_claim_that_the_passage_does_not_make_is_dropped_and_sound_ones_stay(f
 def test_an_aide_and_a_denial_are_no_holders_even_if_the_model_lists_them():
     aide, rumour = "Di Dale became the premier's cook in 2003.", "Ed Elm never took over in 2004."
     rows = "1. cook | Di Dale | since 2003\n2. Premier | Ed Elm | since 2004\n"
-    model = scripted("in: now", f"{rows}3. premier of Avalon | Bea Brook | until now").model()
+    model = scripted(
+        "in: now", f"{rows}3. premier of Avalon | Bea Brook | since ? | until ?"
+    ).model()
     report = check_evidence(WHO, [aide, rumour, SITTING[0]], model, "2005")
     assert report.verdicts == ["no_claims", "unchecked", "unverified"]
     assert (report.answer, report.basis) == ("Bea Brook", "passages")
