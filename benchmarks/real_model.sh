@@ -92,6 +92,9 @@ compare() {
 mixed() {
     compare mixed timeconfqa -T evidence=all -T seed=7 --limit 240 --max-tokens 200 \
         --solver direct --solver mtrace_fast --solver mtrace_fast:weigh=false --baseline direct
+    # Two rules were changed after a first run on seed 7. Nothing was tuned on this one.
+    compare unseen timeconfqa -T evidence=all -T seed=8 --limit 240 --max-tokens 200 \
+        --solver mtrace_fast
 }
 
 prose() {
@@ -103,7 +106,7 @@ known() {
     local countries='United States|United Kingdom|Canada|Germany'
     grep -E "^(subject|($countries)"$'\tP6)\t' "$here/../core/facts/data/facts.tsv" >part.tsv
     [ -f known.jsonl ] ||
-        timeanchor build timeconfqa --facts part.tsv --known-by $MODEL --seed 7 --n 30 --out known.jsonl
+        timeanchor build timeconfqa --facts part.tsv --known-by $MODEL --seed 7 --n 24 --out known.jsonl
     compare known timeconfqa -T items=known.jsonl --max-tokens 600 --baseline direct \
         --solver direct --solver direct:warn=true --solver cot --solver mtrace_fast
     compare known-mtrace timeconfqa -T items=known.jsonl --max-tokens 600 --limit 2 \

@@ -9,7 +9,7 @@ Confidence = float | Literal["stated", "guess"]
 """The probability of a line's years or, where a back end gives none, the model's own word."""
 
 # Both were tuned on SmolLM3-3B.
-INVENTED_BELOW, WIDEST_MARGIN = 0.1, 20
+INVENTED_BELOW, WIDEST_MARGIN = 0.1, 25
 # A new line, or the end of one entry in "Al Ash (1950-1956); Ed Elm (1956-1961)".
 ENTRY_BREAK = re.compile(r"\n|(?<=\d{4}\))[,;] +(?=[^\W\d_a-z])")
 GUESS = re.compile(r"[ ,;(]*\bguess\b\)?(?=[).]* *$)", re.I)

@@ -1,11 +1,12 @@
 """The two calls for a multiple-choice question. Neither sees a date of the evidence."""
 
+import re
 from typing import NamedTuple
 
 from inspect_ai.util import span
 
-from timeanchor.conflicts.memory import Confidence, read_lines
-from timeanchor.conflicts.query import Label, read_label
+from timeanchor.conflicts.memory import Confidence, read_lines, weight_of
+from timeanchor.conflicts.query import OTHER, Label, read_label
 from timeanchor.conflicts.resolution import subject_of
 from timeanchor.facts.matching import named_in
 from timeanchor.problems import ChoiceProblem
@@ -15,6 +16,7 @@ from timeanchor.solvers.m_trace_fast.dialogue import converse
 from timeanchor.time.parser import is_time, split_periods
 
 RECALL = "Internal state timeline"
+TYPE, SURE_OF_OTHER = re.compile(r"^[^:]+"), 0.9
 
 
 class Recollection(NamedTuple):
@@ -42,7 +44,12 @@ async def label_and_recall(
 
 
 async def _label(problem: ChoiceProblem, prompts: Prompts) -> Label | None:
-    return read_label((await converse(prompts, "query", question=problem.question)).text)
+    for line in read_lines(*await converse(prompts, "query", question=problem.question)):
+        if label := read_label(line.text):
+            # A small model also says "other" when it is lost, but is then less sure.
+            is_lost = label.type == OTHER and weight_of(line.confidence(TYPE)) < SURE_OF_OTHER
+            return None if is_lost else label
+    return None
 
 
 async def _recall_by_question(

@@ -112,6 +112,9 @@ CASES = {
     "nonsense": SUCCESSOR._replace(
         outcome="idk", failed="query, timeline", label="", memory="Yes."
     ),
+    "unsure of the type": SUCCESSOR._replace(
+        question="Who came after Bea Brook?", label=Unsure("other: Bea Brook", {"other": 0.5})
+    ),
     "other type": SUCCESSOR._replace(outcome="idk", failed="query", label="other: Bea Brook"),
 }
 
