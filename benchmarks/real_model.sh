@@ -120,7 +120,7 @@ hard() {
 }
 
 scorecard() {
-    compare scorecard temporal --limit 3 --max-tokens 600
+    compare scorecard temporal --limit 2 --max-tokens 600
 }
 
 serve() {
