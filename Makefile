@@ -3,7 +3,7 @@ PYTHON ?= python3
 DEV := .venv
 LOCAL := .venv-local
 # With UV=PATH_TO_UV, packages are installed in seconds, where pip takes minutes.
-INSTALL = $(if $(UV),$(UV) pip install --python $*/bin/python,$*/bin/pip install --disable-pip-version-check)
+INSTALL = $(if $(UV),$(UV) pip install --python $*/bin/python,$*/bin/pip install --quiet)
 
 # An editable install links each source file, so it is renewed when a folder gains or loses one.
 SOURCES := pyproject.toml constraints.txt \
@@ -52,6 +52,6 @@ $(LOCAL)/installed: PACKAGES := $(if $(UV),,--no-compile) -e ".[local]"
 %/installed: $(SOURCES)
 	@echo "Installing into $*."
 	@test -x $*/bin/pip || $(PYTHON) -m venv $*
-	@$*/bin/python -m pip install --quiet --disable-pip-version-check "pip>=23.1"
+	@$*/bin/python -m pip install --quiet --quiet "pip>=23.1"
 	@$(INSTALL) --quiet -c constraints.txt $(PACKAGES)
 	@touch $@

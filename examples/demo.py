@@ -26,10 +26,11 @@ def tell(sample: EvalSample) -> None:
     named = f"{problem['question']} {options}"
     facts = [f for f in report["external_facts"] if f["subject"] in named and f["object"] in named]
     print()
-    show("Question", f"{problem['question']}  {' / '.join(options.values())}")
+    show("Question", problem["question"])
+    show("Options", ", ".join(options.values()))
     for fact in facts:
-        years = fact["years"]
-        show("Evidence", f"{fact['subject']}, {fact['object']}, {years['start']}-{years['end']}")
+        years, said = fact["years"], (fact[key] for key in ("subject", "relation", "object"))
+        show("Evidence", f"{' | '.join(said)} | {years['start']}-{years['end']}")
     for term in memory:
         sure = term["confidence"]
         years, use = f"{term['start']}-{term.get('end') or ''}", "" if term["used"] else ", unused"
@@ -45,7 +46,7 @@ def tell(sample: EvalSample) -> None:
 
 
 def main() -> None:
-    print(f"Running mtrace_fast with {MODEL}. It takes a minute or two.", flush=True)
+    print(f"Running mtrace_fast with {MODEL}. It takes about two minutes.", flush=True)
     logging.disable_progress_bar()
     model = get_model(MODEL, dtype="float32", do_sample=False)
     task = timeconfqa(evidence="all")

@@ -238,7 +238,7 @@ def test_it_sends_under_a_quarter_of_the_text_that_mtrace_does(run):
 def test_a_users_question_gets_no_guess_where_it_cannot_be_declined():
     questions = [
         Question(id=years[0], question=WHEN, options=years, answer=years[0], evidence=SWAPPED)
-        for years in (["1965", "1987"], ["1964", "1966"])
+        for years in (["1965", "1987"], ["1966", "1964"])
     ]
     model = replying("when: Bea Brook", BROOK).model()
     (log,) = inspect_ai.eval(choice_task(questions), solver=mtrace_fast(), model=model)
