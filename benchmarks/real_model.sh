@@ -114,13 +114,15 @@ known() {
 }
 
 hard() {
-    compare hard unseentimeqa -T source=generated -T level=hard_serial -T events=12 -T seed=7 \
-        --limit 20 --max-tokens 800 --solver cot --solver with_python:turns=2 --baseline cot \
+    local items=(unseentimeqa -T source=generated -T level=hard_serial -T events=12 -T seed=7)
+    compare hard "${items[@]}" --limit 20 --max-tokens 800 \
         --solver nsmater_fast:rounds=1 --solver "nsmater_fast:program=$here/serial_scheduler.py"
+    compare hard-baselines "${items[@]}" --limit 8 --max-tokens 800 --baseline cot \
+        --solver cot --solver with_python:turns=2 --solver "nsmater_fast:program=$here/serial_scheduler.py"
 }
 
 scorecard() {
-    compare scorecard temporal --limit 2 --max-tokens 600
+    compare scorecard temporal --solver direct --limit 3 --max-tokens 200
 }
 
 serve() {
