@@ -1,5 +1,6 @@
 """An edited solver or prompt is never taken for the old one."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,8 @@ from inspect_ai._cli.main import inspect as inspect_command
 from inspect_ai.log import read_eval_log
 from inspect_ai.solver import solver
 
-from support.comparing import A, invoke, logs_in
+from support.comparing import A, invoke, logs_in, paid
+from timeanchor.runtime import methods
 from timeanchor.runtime.solver_source import solver_digest
 from timeanchor.runtime.traces import SOLVER_DIGEST
 
@@ -128,3 +130,16 @@ def test_a_solver_that_cannot_be_built_is_refused_before_any_call(server, spec, 
     Path("my.py").write_text(text)
     assert message in invoke(f"compare timeconfqa -T n=2 --model {A} --solver {spec}", status=1)
     assert not server.requests
+
+
+def test_a_new_version_of_a_method_never_resumes_on_the_old_ones_samples(server, monkeypatch):
+    line = f"compare timeconfqa -T n=2 --model {A} --solver direct"
+    server.respond = lambda request: "ANSWER: A"
+    invoke(line)
+    monkeypatch.setitem(
+        methods._declared, "direct", replace(methods._declared["direct"], version=2)
+    )
+    invoke(line)
+    assert list(paid(server).values()) == [2, 2]
+    versions = [own.metadata["method_version"] for log in logs_in() for own in log.samples]
+    assert sorted(versions) == [1, 1, 2, 2]

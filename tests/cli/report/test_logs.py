@@ -67,6 +67,21 @@ def test_edited_items_and_other_versions_are_never_pooled(run):
     assert not [t for s in report["sections"] for t in s["tables"] if t["key"].startswith("paired")]
 
 
+def test_versions_of_a_method_are_never_pooled(run):
+    def answered_by(log, *versions):
+        for sample, version in zip(log.samples, versions, strict=True):
+            sample.metadata["method_version"] = version
+        write_eval_log(log)
+
+    run(solvers.direct(), right(), ITEMS, limit=(0, 2))
+    later = run(solvers.direct(), right(), ITEMS, limit=(2, 4))
+    answered_by(later, 2, 2)
+    methods = [label.rpartition(" ")[0] for label in cells(reported()["sections"][0], "results")]
+    assert sorted(methods) == ["direct", "direct [method_version=2]"]
+    answered_by(later, 1, 2)
+    assert "retried with another version of its method" in reported()["notes"][0]
+
+
 def test_an_errored_sample_is_counted_and_never_scored_wrong(run):
     def failing(request):
         if "year, 3" in request.text:
