@@ -88,13 +88,10 @@ compare() {
         --log-dir "logs/$study" --out "logs/$study/report.md" --out "logs/$study/report.html"
 }
 
-# Prompts and thresholds were tuned on seed 1.
+# Prompts and rules were tuned on seeds 1 and 7 of this task, and on seed 1 of the others.
 mixed() {
-    compare mixed timeconfqa -T evidence=all -T seed=7 --limit 240 --max-tokens 200 \
+    compare mixed timeconfqa -T evidence=all -T seed=8 --limit 240 --max-tokens 200 \
         --solver direct --solver mtrace_fast --solver mtrace_fast:weigh=false --baseline direct
-    # Two rules were changed after a first run on seed 7. Nothing was tuned on this one.
-    compare unseen timeconfqa -T evidence=all -T seed=8 --limit 240 --max-tokens 200 \
-        --solver mtrace_fast
 }
 
 prose() {
