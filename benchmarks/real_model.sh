@@ -103,7 +103,8 @@ known() {
     local countries='United States|United Kingdom|Canada|Germany'
     grep -E "^(subject|($countries)"$'\tP6)\t' "$here/../core/facts/data/facts.tsv" >part.tsv
     [ -f known.jsonl ] ||
-        timeanchor build timeconfqa --facts part.tsv --known-by $MODEL --seed 7 --n 24 --out known.jsonl
+        timeanchor build timeconfqa --facts part.tsv --known-by $MODEL --max-tokens 100 \
+            --seed 7 --n 24 --out known.jsonl
     compare known timeconfqa -T items=known.jsonl --max-tokens 600 --baseline direct \
         --solver direct --solver direct:warn=true --solver cot --solver mtrace_fast
     compare known-mtrace timeconfqa -T items=known.jsonl --max-tokens 600 --limit 2 \

@@ -45,10 +45,12 @@ def _finding(decision: Decision) -> str:
 
 
 def _comparison(confidence: Confidence, off: float | None) -> tuple[str, str]:
-    margin = (
-        f"{margin_of(confidence):.0f} years" if weight_of(confidence) else "too unsure to count"
-    )
-    return margin, "" if off is None else f"{off:.0f} years"
+    margin = _years(margin_of(confidence)) if weight_of(confidence) else "too unsure to count"
+    return margin, "" if off is None else _years(off)
+
+
+def _years(length: float) -> str:
+    return "1 year" if round(length) == 1 else f"{length:.0f} years"
 
 
 def unread_view(lines: Sequence[str]) -> str:
