@@ -95,7 +95,7 @@ mixed() {
 }
 
 prose() {
-    compare prose driftqa -T seed=7 --limit 108 --max-tokens 300 \
+    compare prose driftqa -T seed=7 --limit 72 --max-tokens 300 \
         --solver direct --solver mtrace_fast --baseline direct
 }
 
