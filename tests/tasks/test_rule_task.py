@@ -42,7 +42,7 @@ def edit(path, old, new):
 def test_the_tutorial_goes_from_an_empty_folder_to_a_report(server):
     page = (ROOT / "docs" / "rules.md").read_text()
     blocks = re.findall(r"```(?:markdown|yaml)\n(.*?)```", page, re.S)
-    checked, progress = re.findall(r"```text\n(.*?)```", page, re.S)
+    _, checked, progress = re.findall(r"```text\n(.*?)```", page, re.S)
     Path("kitchen").mkdir()
     for number, (name, text) in enumerate(zip(FILES, blocks, strict=True)):
         said = invoke("check kitchen", status=1)

@@ -114,6 +114,7 @@ def plan():
         "solver_args": {},
         "task_args": {},
         "model": "a",
+        "method_version": 1,
         "load_task": lambda: task,
     }
     return [
