@@ -103,11 +103,13 @@ def test_from_python_a_missing_model_fails_the_log_and_names_the_fix(run):
 @pytest.mark.real_model
 @pytest.mark.skipif(not find_spec("transformers"), reason="needs the local extra")
 def test_the_default_model_really_runs():
+    # A forked command loads no certificates, and this one may have to download the model.
     result = command(
-        "inspect",
+        *("python", Path(sys.executable).with_name("inspect")),
         *("eval", TASK_FILE, "--solver=mtrace", "-Stools=false", "-Tn=1", "--max-tokens=8"),
         INSPECT_DISPLAY="plain",
     )
+    assert result.returncode == 0, result.stderr
     log = last_log()
     assert (log.status, log.eval.model) == ("success", default_model.DEFAULT_MODEL), result.stderr
     assert "SmolLM2" in result.stdout and "--limit" in result.stdout
