@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 from rapidfuzz.distance import Indel
 
@@ -20,7 +21,7 @@ def tidy(text: str) -> str:
 def words(text: str) -> list[str]:
     """The words of `text`, without case, accents or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
-    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+    return re.findall(r"[^\W_]+", "".join(filterfalse(unicodedata.combining, letters)))
 
 
 def is_name(text: str) -> bool:

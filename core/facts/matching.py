@@ -104,6 +104,7 @@ def named_in(text: str, holders: Iterable[str]) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=16384)
 def likeness(one: str, other: str) -> Likeness:
     a, b = sorted((_parse(one), _parse(other)), key=lambda name: len(name.parts))
     if not a.parts or are_distinct(one, other):
@@ -158,9 +159,10 @@ def _spelt_alike(one: str, other: str) -> bool:
     return one == other or (is_close and is_respelling(one, other))
 
 
-def _words(text: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def _words(text: str) -> tuple[str, ...]:
     spelt_out = re.sub(r"(?<=\w)#", " sharp ", text.lower().replace("+", " plus "))
-    return words(re.sub(r"\bv(?=\d)", "", spelt_out).translate(PLAIN_LETTERS))
+    return tuple(words(re.sub(r"\bv(?=\d)", "", spelt_out).translate(PLAIN_LETTERS)))
 
 
 @lru_cache(maxsize=4096)
@@ -168,14 +170,14 @@ def _parse(name: str) -> _Name:
     parts = _words(re.sub(r"\([^()]*\)|\b[FC]\.[CF]\b", " ", name)) or _words(name)
     while len(parts) > 1 and parts[0] in TITLES:
         parts = parts[1:]
-    parts = [part for part in parts if part not in CLUB_LETTERS] or parts
+    parts = tuple(part for part in parts if part not in CLUB_LETTERS) or parts
     suffix = None
     if len(parts) > 1 and (parts[-1] in GENERATIONS or REGNAL_NUMBER.fullmatch(parts[-1])):
-        *parts, last = parts
+        parts, last = parts[:-1], parts[-1]
         suffix = GENERATIONS.get(last, last)
     if numbered := re.search(r"\d.*", " ".join(parts)):
         version = re.findall(r"\d+|[^\W\d]+", numbered[0])
     else:
         version = [part for part in ([suffix] if suffix else parts[1:][-1:]) if len(part) == 1]
     aside = _words(" ".join(re.findall(r"\(([^()]*)\)", name)))
-    return _Name(tuple(parts), suffix, tuple(version), tuple(aside))
+    return _Name(parts, suffix, tuple(version), aside)

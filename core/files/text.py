@@ -56,7 +56,7 @@ def decode(path: Path, data: bytes) -> tuple[str, str]:
             f"{', '.join(map(repr, list(accented)[:5]))}. If that looks wrong, save it as UTF-8."
         )
     # DOS tools end a file with Ctrl-Z.
-    return re.sub(r"\r+\n?", "\n", text).removesuffix("\x1a"), encoding
+    return re.sub(r"\r\r*\n?", "\n", text).removesuffix("\x1a"), encoding
 
 
 def _encoding(path: Path, data: bytes) -> str:

@@ -40,10 +40,16 @@ class _Loader(yaml.SafeLoader):
         super().__init__(text)
         self.function = function
         self._extents: dict[yaml.Node, _Extent] = {}
+        self._depth = 0
 
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         is_alias = self.check_event(yaml.AliasEvent)
+        # Refused on the way down too, as PyYAML's scanner slows with every open bracket.
+        if parent and self._depth > DEEPEST:
+            raise _fault(TOO_DEEP, parent)
+        self._depth += 1
         node = super().compose_node(parent, index)
+        self._depth -= 1
         if not is_alias:
             self._extents[node] = self._measure(node)
         elif node not in self._extents:
@@ -130,8 +136,6 @@ def parse_yaml(
         # It comes with text pasted from a web page, and cannot be seen.
         hint = " Replace each no-break space with a plain one." * ("\xa0" in text)
         raise InputError(f"{source}{line}: {error.problem}.{hint}") from None
-    except RecursionError:
-        raise InputError(f"{source}: {TOO_DEEP}.") from None
     # PyYAML lets Python's own errors through for values such as 2020-13-01 and `!!bool x`.
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, OverflowError) as error:
         raise InputError(f"{source} is not valid YAML: {error}.") from None
