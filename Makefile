@@ -13,7 +13,7 @@ SOURCES := pyproject.toml constraints.txt \
 
 # On two cores, a third worker fills the time that the others spend waiting.
 test: $(DEV)/installed
-	$(DEV)/bin/pytest -n 3 --dist loadgroup
+	$(DEV)/bin/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
 test-model: $(LOCAL)/installed
 	$(LOCAL)/bin/pip install --quiet -c constraints.txt pytest pytest-xdist hypothesis

@@ -2,6 +2,8 @@ import gc
 import os
 from pathlib import Path
 
+import pytest
+
 gc.set_threshold(200_000)
 
 
@@ -15,6 +17,21 @@ def pytest_configure(config):
         config.pluginmanager.import_plugin("support.fixtures")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    # Tests that share a fixture stay on one worker, or every worker would build it.
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            group = "study" if "study" in item.fixturenames else item.path.stem
+            item.add_marker(pytest.mark.xdist_group(group))
+
+
 def pytest_collection_finish():
     # The collector would otherwise walk every imported module, again and again.
+    gc.freeze()
+
+
+def pytest_runtest_logfinish():
+    # So too what a test leaves alive, which would also take seconds to free at exit.
+    gc.collect()
     gc.freeze()

@@ -16,6 +16,15 @@ ORIGINALS = {
     "timeconfqa_mc": lambda: timeconfqa(n=12, evidence="all"),
     "unseentimeqa": lambda: unseentimeqa(source="generated", n=6),
 }
+# Its own command, without first indexing the thousands of tasks that it comes with.
+LM_EVAL = """
+from functools import partialmethod
+from lm_eval.__main__ import cli_evaluate
+from lm_eval.tasks import TaskManager
+
+TaskManager.__init__ = partialmethod(TaskManager.__init__, include_defaults=False)
+cli_evaluate()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +60,8 @@ def test_it_reads_back_to_the_same_samples(exported, originals, name):
 
 def test_the_real_lm_eval_runs_it_from_another_folder(exported, originals, tmp_path):
     line = f"--model dummy --tasks {','.join(ORIGINALS)} --log_samples --output_path out"
-    done = command(
-        "lm_eval", *line.split(), "--include_path", exported, cwd=tmp_path, **offline(tmp_path)
-    )
+    arguments = "-c", LM_EVAL, *line.split(), "--include_path", exported
+    done = command("python", *arguments, cwd=tmp_path, **offline(tmp_path))
     assert done.returncode == 0, done.stderr
     for name, samples in originals.items():
         (path,) = tmp_path.glob(f"out/**/samples_{name}_2*.jsonl")

@@ -10,8 +10,6 @@ from support.reporting import HOSTILE
 from timeanchor.experiments.report import summaries
 from timeanchor.experiments.report.statistics import difference_of, mean_of
 
-pytestmark = pytest.mark.xdist_group("study")
-
 NEAR, PLANS = "timeconfqa (magnitude=1.0)", "unseentimeqa"
 DIRECT, MTRACE = f"direct scripted/{HOSTILE}", "mtrace scripted/careful"
 

@@ -13,8 +13,6 @@ from support.comparing import cells, invoke, read_report
 from support.reporting import HOSTILE
 from timeanchor import solvers
 
-pytestmark = pytest.mark.xdist_group("study")
-
 NEAR = "timeconfqa (magnitude=1.0)"
 
 

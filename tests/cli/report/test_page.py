@@ -9,8 +9,6 @@ from playwright.sync_api import sync_playwright
 
 from support.reporting import HOSTILE
 
-pytestmark = pytest.mark.xdist_group("study")
-
 PLOTS = {"outcomes", "calls", "tokens", "depth", "rounds", "stages"}
 FACTS = """() => ({
     title: document.title,

@@ -20,8 +20,6 @@ from timeanchor import solvers
 from timeanchor.experiments.report.logs import ARM_NAME, PRICES, SOLVER_DIGEST
 from timeanchor.tasks.toolkit import Question, choice_task
 
-pytestmark = pytest.mark.xdist_group("reading")
-
 IDS = ["1e5", "=1+1", "007", "a b/c", "q4", "q5", "q6", "q7"]
 MODEL = "scripted/m"
 

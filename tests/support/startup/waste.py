@@ -7,6 +7,7 @@ from functools import cache
 
 from inspect_ai._eval.task import log as task_log
 from inspect_ai._util import rich as inspect_rich
+from inspect_ai._util import zipfile as inspect_zip
 from inspect_ai._util.constants import TRACE
 from inspect_ai.util import _store_model
 from rich.console import Console
@@ -25,6 +26,8 @@ def spare(patch):
     patch.setattr(_store_model, "TypeAdapter", cache(_store_model.TypeAdapter))
     # Each eval searches the installed packages for its task's.
     patch.setattr(task_log, "resolve_task_distribution", cache(task_log.resolve_task_distribution))
+    # Each member of a log, however small, is compressed by twelve new threads.
+    patch.setattr(inspect_zip, "_ZSTD_THREADS", 0)
     # Every call and file operation is written to a trace file, and twice to pytest's capture.
     logging.disable(TRACE)
 
