@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from timeanchor.facts.matching import identify, named_in
@@ -64,10 +65,12 @@ def read_evidence(
     return Evidence(terms, topic, relation, topic in subjects)
 
 
+# Items about one timeline share most of their lines.
+@lru_cache(maxsize=4096)
 def split_years(line: str) -> DatedLine:
     """A line's text and periods. Claims are compared by their years, so months are dropped."""
     text, periods = split_periods(line)
-    return DatedLine(text, [period.at(Precision.YEAR) for period in periods])
+    return DatedLine(text, tuple(period.at(Precision.YEAR) for period in periods))
 
 
 def prose_in(evidence: str) -> list[str]:

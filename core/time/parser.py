@@ -8,6 +8,7 @@ import datetime
 import re
 import unicodedata
 from calendar import monthrange
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -87,7 +88,7 @@ LONGEST_LINE = 1000
 class DatedLine(NamedTuple):
     text: str
     """The line without its dates."""
-    periods: list[Interval]
+    periods: Sequence[Interval]
     """Empty if the line has none that can be relied on."""
 
 
