@@ -177,6 +177,10 @@ ROUTES = {"completions": chat, "responses": responses, "messages": messages}
 
 
 class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    wbufsize = -1
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         route = self.path.split("?")[0].rsplit("/", 1)[-1]
@@ -193,6 +197,7 @@ class Handler(BaseHTTPRequestHandler):
         except Raw as raw:
             status, reply = raw.status, raw.body
         if reply is None:
+            self.close_connection = True
             return
         if isinstance(reply, str):
             kind = "text/event-stream" if reply.startswith("data: ") else "text/html"

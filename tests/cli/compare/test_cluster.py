@@ -1,4 +1,5 @@
 import threading
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from support.processes import forking, started
 from support.ray_cluster import ON_LOOPBACK, two_workers
 from timeanchor.experiments.compare.cluster import SHARD_SAMPLES
 
-pytest.importorskip("ray")
+pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the ray extra")
 
 LINE = f"compare timeconfqa -T n=40 --solver direct --model {A} --max-samples 2"
 

@@ -5,8 +5,6 @@ from statistics import stdev
 
 import numpy as np
 import pytest
-from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from support.comparing import cells
 from support.reporting import hits, known_run
@@ -55,6 +53,8 @@ def test_the_same_answers_under_three_seeds_add_no_certainty():
 
 
 def test_a_paired_test_is_the_t_test_on_each_items_mean_over_seeds():
+    from scipy import stats
+
     draws = np.random.default_rng(0).random((2, 3, 50)) < np.array([0.7, 0.5])[:, None, None]
     arms = zip(("cot", "direct"), draws, strict=True)
     runs = [known_run(name, right, seed=k) for name, own in arms for k, right in enumerate(own)]
@@ -105,6 +105,8 @@ def test_a_papers_layout_takes_its_deviation_over_seeds():
 
 
 def test_a_baseline_is_corrected_over_its_own_tests_and_finds_what_all_pairs_hide():
+    from statsmodels.stats.multitest import multipletests
+
     scores = {"direct": 10, "cot": 19, "gkp": 12, "mine": 13}
     runs = [known_run(name, hits(n), model) for name, n in scores.items() for model in "abcd"]
     rows = cells(section_of(*runs, baseline="direct"), "paired_accuracy")

@@ -5,14 +5,13 @@ import pytest
 
 from timeanchor.experiments.report.statistics import difference_of, holm, mean_of
 
-# The references take seconds to import, so they are loaded late, and by one worker alone.
-
 # The sizes of hard_parallel's ten plans over two splits.
 UNEVEN = [20, 50, 114, 138, 143, 143, 221, 254, 343, 374]
 
 
 @pytest.fixture
 def stats():
+    # The references take seconds to import, so only a worker that needs them does.
     return import_module("scipy.stats")
 
 

@@ -9,6 +9,7 @@ from inspect_ai._eval.task import log as task_log
 from inspect_ai._util import rich as inspect_rich
 from inspect_ai._util import zipfile as inspect_zip
 from inspect_ai._util.constants import TRACE
+from inspect_ai.agent._acp.event_mapping import _AcpEventRouter
 from inspect_ai.util import _store_model
 from rich.console import Console
 from rich.text import Text
@@ -28,11 +29,12 @@ def spare(patch):
     patch.setattr(task_log, "resolve_task_distribution", cache(task_log.resolve_task_distribution))
     # Each member of a log, however small, is compressed by twelve new threads.
     patch.setattr(inspect_zip, "_ZSTD_THREADS", 0)
+    # Each event is translated for an editor that might attach to the run.
+    patch.setattr(_AcpEventRouter, "attach", lambda own: None)
     # Every call and file operation is written to a trace file, and twice to pytest's capture.
     logging.disable(TRACE)
 
 
 def _plain_traceback(exc_type, exc_value, exc_traceback, highlight_code=True):
-    return Text(
-        "".join(traceback.format_exception(exc_type, exc_value, exc_traceback)), no_wrap=True
-    )
+    lines = traceback.format_exception(exc_type, exc_value, exc_traceback, limit=-1)
+    return Text("".join(lines), no_wrap=True)
