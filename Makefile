@@ -12,8 +12,9 @@ SOURCES := pyproject.toml constraints.txt \
 .PHONY: test test-model lint wheel-check benchmark demo
 
 # On two cores, a third worker fills the time that the others spend waiting.
+# Without bytecode, every Python that a test starts would compile its imports again.
 test: $(DEV)/installed
-	$(DEV)/bin/pytest -n 3 --dist loadgroup --no-loadscope-reorder
+	PYTHONDONTWRITEBYTECODE= $(DEV)/bin/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
 test-model: $(LOCAL)/installed
 	$(LOCAL)/bin/pip install --quiet -c constraints.txt pytest pytest-xdist hypothesis

@@ -19,6 +19,8 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    # The pinned runs are long, and coming last they would leave a core idle.
+    items.sort(key=lambda item: item.path.stem != "test_pinned")
     # Tests that share a fixture stay on one worker, or every worker would build it.
     for item in items:
         if not item.get_closest_marker("xdist_group"):

@@ -52,6 +52,13 @@ def test_yaml_is_refused_in_files_and_in_flags(value, said):
     assert said in invoke("compare timeconfqa --solver guess -S", f"seed={value}", status=1)
 
 
+@pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ("{a: ", "}")])
+def test_yaml_is_read_to_its_last_level(opening, closing):
+    assert str(parse_yaml(f"{opening * 50}7{closing * 50}", "text")).count(closing) == 50
+    with pytest.raises(InputError, match="50 levels"):
+        parse_yaml(f"{opening * 51}7{closing * 51}", "text")
+
+
 def test_ordinary_aliases_and_values_are_read():
     found = parse_yaml("a: &a {x: [1]}\nb: {<<: *a, y: 2}\nc: *a", "text")
     assert found == {"a": {"x": [1]}, "b": {"x": [1], "y": 2}, "c": {"x": [1]}}
