@@ -49,8 +49,14 @@ def built_once(build):
     return shared
 
 
+@pytest.fixture(scope="session")
+def data_home(tmp_path_factory):
+    """Where Inspect keeps its traces, and the samples of runs that were killed."""
+    return tmp_path_factory.mktemp("data")
+
+
 @pytest.fixture(autouse=True)
-def isolated(monkeypatch, tmp_path):
+def isolated(monkeypatch, tmp_path, data_home):
     """Keep the developer's own models, keys and logs out of every test."""
     for name in list(os.environ):
         if name.startswith(("INSPECT_", "OPENAI_", "ANTHROPIC_", "TIMEANCHOR_DATA_DIR")):
@@ -58,6 +64,7 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path / "logs"))
     monkeypatch.setenv("INSPECT_DISPLAY", "none")
     monkeypatch.setenv("TIMEANCHOR_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(data_home))
     monkeypatch.chdir(tmp_path)
 
 

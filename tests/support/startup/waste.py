@@ -1,10 +1,10 @@
 """Work that every eval does and no test can see. Together it is most of a small one's time."""
 
+import email
 import logging
 import ssl
 import traceback
 from functools import cache
-from importlib import metadata
 
 from inspect_ai._eval.task import log as task_log
 from inspect_ai._util import rich as inspect_rich
@@ -26,8 +26,8 @@ def spare(patch):
     patch.setattr(ssl.SSLContext, "load_verify_locations", lambda *args, **kwargs: None)
     # Each read of a list in a sample's store builds its validator afresh.
     patch.setattr(_store_model, "TypeAdapter", cache(_store_model.TypeAdapter))
-    # Each eval searches the installed packages for its task's, and for Inspect's version.
-    patch.setattr(metadata, "version", cache(metadata.version))
+    # Each eval searches the installed packages for its task's, and parses their READMEs.
+    patch.setattr(email, "message_from_string", cache(email.message_from_string))
     patch.setattr(task_log, "resolve_task_distribution", cache(task_log.resolve_task_distribution))
     # Each member of a log, however small, is compressed by twelve new threads.
     patch.setattr(inspect_zip, "_ZSTD_THREADS", 0)
