@@ -91,7 +91,8 @@ class _Request(Generic[F]):
             ChatMessageUser(content=BY_TOOL.format(prompt=self.prompt, name=offered.name))
         ]
         for attempt in range(1 + MOST_REPAIRS):
-            store_as(CallTrace).repairs += attempt > 0
+            if attempt:
+                store_as(CallTrace).repairs += 1
             try:
                 output = await call_model(messages, offered, self.role)
             except ToolRefusal:
@@ -116,7 +117,8 @@ class _Request(Generic[F]):
         prompt = BY_TEXT.format(prompt=self.prompt, outline=as_text(self.form))
         messages: list[ChatMessage] = [ChatMessageUser(content=prompt)]
         for attempt in range(1 + MOST_REPAIRS):
-            store_as(CallTrace).repairs += attempt > 0
+            if attempt:
+                store_as(CallTrace).repairs += 1
             output = await call_model(messages, role=self.role)
             text = reply_text(output)
             if was_cut_off(output):
