@@ -3,6 +3,9 @@ import os
 from pathlib import Path
 
 import pytest
+from execnet import gateway_io
+
+from support.workers import ForkedWorker
 
 gc.set_threshold(200_000)
 
@@ -15,6 +18,8 @@ def pytest_configure(config):
     # xdist's controller runs no test, and its workers would wait while it imported Inspect.
     if hasattr(config, "workerinput") or not config.getoption("numprocesses", None):
         config.pluginmanager.import_plugin("support.fixtures")
+    else:
+        gateway_io.Popen2IOMaster = ForkedWorker
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -23,9 +28,8 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.stem != "test_pinned")
     # Tests that share a fixture stay on one worker, or every worker would build it.
     for item in items:
-        if not item.get_closest_marker("xdist_group"):
-            group = "study" if "study" in item.fixturenames else item.path.stem
-            item.add_marker(pytest.mark.xdist_group(group))
+        across_files = {"study", "default_items"}.intersection(item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group(min(across_files, default=item.path.stem)))
 
 
 def pytest_collection_finish():

@@ -18,7 +18,7 @@ from inspect_ai.model import ChatMessageAssistant, execute_tools
 from inspect_ai.tool import ToolCall, ToolDef
 
 from support.engine import containers_of, outage_of, results_of
-from support.processes import command, forking, started
+from support.processes import command, started
 from timeanchor.sandbox import Execution, embedded, run_python
 
 TASK_FILE = """
@@ -147,7 +147,6 @@ def test_a_cancelled_execution_does_not_answer_for_the_next(back_end):
     assert results_of("", give_up, "print('fresh')")[2] == Execution("fresh\n", None)
 
 
-@forking
 def test_a_retry_recovers_from_an_outage_and_says_once_that_it_fell_back(no_engine, tmp_path):
     write_task("print(1)", "print(2)")
     command("inspect", *EVAL, cwd=tmp_path, TIMEANCHOR_SANDBOX="docker")
@@ -164,7 +163,6 @@ def test_a_retry_recovers_from_an_outage_and_says_once_that_it_fell_back(no_engi
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["SIGINT", "SIGKILL"])
-@forking
 def test_nothing_outlives_a_run_that_is_ended_mid_program(back_end, ending):
     write_task("while True: pass", seconds=600)
     busy = []

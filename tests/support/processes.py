@@ -11,15 +11,11 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
-
 from support.helpers import ROOT
 
 # A new Python spends seconds on the imports in startup/warm.py.
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["warm"])
-forking = pytest.mark.xdist_group("forks")
-"""Keeps the tests that fork on one worker, so that those imports are paid for once."""
 
 
 class Forked:

@@ -13,7 +13,7 @@ from inspect_ai._cli.main import inspect as inspect_command
 from inspect_ai.log import list_eval_logs, read_eval_log
 
 from support.helpers import ROOT, calls, metrics
-from support.processes import command, forking
+from support.processes import command
 from support.scripted import well_behaved
 from support.server import Refusal
 from timeanchor import solvers
@@ -28,7 +28,6 @@ def last_log():
     return read_eval_log(list_eval_logs(os.environ["INSPECT_LOG_DIR"])[0])
 
 
-@forking
 def test_eval_retry_and_score_on_the_task_file(server):
     def outage(request):
         raise Refusal("wrong key", 401)
@@ -48,7 +47,6 @@ def test_eval_retry_and_score_on_the_task_file(server):
     assert metrics(last_log()) == metrics(log)
 
 
-@forking
 def test_the_summary_fits_one_screen_with_the_headline_first(tmp_path):
     shown = command(
         "inspect",
@@ -80,7 +78,6 @@ print(sorted(heavy & set(sys.modules)))
     assert result.stdout == "[]\n", result.stderr
 
 
-@forking
 def test_a_wrong_parameter_is_one_line():
     result = command("inspect", "eval", TASK_FILE, "--solver=oracle", "-Tperturbation=up")
     assert result.returncode == 1
@@ -89,7 +86,6 @@ def test_a_wrong_parameter_is_one_line():
 
 
 @pytest.mark.skipif(bool(find_spec("transformers")), reason="the local extra is installed")
-@forking
 def test_no_model_and_no_extra_says_how_to_choose_one():
     result = command("inspect", "eval", TASK_FILE, "--solver=mtrace", "-Tn=1")
     first, second = result.stderr.splitlines()

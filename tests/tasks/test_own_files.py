@@ -1,8 +1,7 @@
 from support.helpers import HEADER, ROOT, premier_rows
-from support.processes import command, forking
+from support.processes import command
 
 
-@forking
 def test_a_relative_path_works_with_the_task_file(tmp_path):
     (tmp_path / "mine.tsv").write_text(HEADER + premier_rows(), encoding="utf-8")
     task = ROOT / "tasks" / "timeconfqa.py"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.comparing import A, by_checksum, cells, invoke, logs_in, paid, read_report
-from support.processes import forking, started
+from support.processes import started
 from support.ray_cluster import ON_LOOPBACK, two_workers
 from timeanchor.experiments.compare.cluster import SHARD_SAMPLES
 
@@ -20,7 +20,6 @@ def outcomes(folder):
     return [(s.id, s.output.completion, s.scores["timeconfqa_outcome"].value) for s in log.samples]
 
 
-@forking
 def test_a_cluster_that_loses_a_worker_scores_as_one_process_does(server, monkeypatch):
     server.respond = by_checksum
     invoke(f"{LINE} --log-dir alone --out alone.json")

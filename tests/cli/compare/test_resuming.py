@@ -19,7 +19,7 @@ from support.comparing import (
     paid,
     read_report,
 )
-from support.processes import forking, started
+from support.processes import started
 from support.scheduling import RIGHT, WRONG, competent, stage
 from support.server import Refusal
 from timeanchor.experiments.compare.preflight import PROMPT
@@ -54,7 +54,6 @@ def run_until(server, line, answers, stop, respond=by_checksum):
     return given, ended.returncode, ended.stdout + ended.stderr
 
 
-@forking
 def test_three_real_clients_lose_nothing_to_rate_limits_and_a_kill(server):
     models = ["openai/gpt-4o", "anthropic/claude-sonnet-4-5", A]
     line = f"{TASK} --solver direct --limit 16 --max-samples 2 --model {','.join(models)}"
@@ -99,7 +98,6 @@ def test_three_real_clients_lose_nothing_to_rate_limits_and_a_kill(server):
     assert not Path("logs/in-progress").exists()
 
 
-@forking
 def test_ctrl_c_says_how_to_go_on_and_keeps_what_was_done(server):
     line = f"{TASK} --solver direct --model {A} --limit 8 --max-samples 1"
     before, status, output = run_until(server, line, 5, signal.SIGINT)

@@ -1,4 +1,4 @@
-"""What the fork server loads once, in place of every command that the tests fork from it.
+"""What the fork server loads once, in place of every worker and command that is forked from it.
 
 Our own modules are left out, to load as they do for users.
 """

@@ -2,6 +2,7 @@
 
 import email
 import logging
+import os
 import ssl
 import traceback
 from functools import cache
@@ -33,6 +34,8 @@ def spare(patch):
     patch.setattr(inspect_zip, "_ZSTD_THREADS", 0)
     # Each event is translated for an editor that might attach to the run.
     patch.setattr(_AcpEventRouter, "attach", lambda own: None)
+    # Each write of a log waits for the disk, which only a power cut would show.
+    patch.setattr(os, "fsync", lambda descriptor: None)
     # Every call and file operation is written to a trace file, and twice to pytest's capture.
     logging.disable(TRACE)
 
