@@ -102,7 +102,9 @@ def marked_replies(model):
             reply = text.split(replies["questions"][wording], 1)[-1]
             yield "-".join([*words(path), wording]), reply, verdicts[wording]
 
-    folder = reference_data(f"dyknow/models_output/results_w_prompt/{model}")
+    name = {"GPT-4 Turbo, November 2023": "gpt-4-1106-preview"}.get(model, model)
+    # Joined outside the call, so that a wrong name fails the test and does not skip it.
+    folder = reference_data("dyknow/models_output/results_w_prompt") / name
     for category in CATEGORIES.values():
         files = (folder / f"{category}_{kind}.json" for kind in ("answers", "answer_sheet"))
         yield from walk(*(json.loads(file.read_bytes()) for file in files), "")

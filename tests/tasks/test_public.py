@@ -93,7 +93,7 @@ def test_sizes_floors_and_every_label_scores(data, name):
     ],
 )
 def test_codex_replies_give_the_published_figures(data, name, upstream, style, row, published):
-    folder = reference_data(f"bbh/code-davinci-002-outputs/code-davinci-002-{style}")
+    folder = reference_data("bbh/code-davinci-002-outputs") / f"code-davinci-002-{style}"
     replies = json.loads(next(folder.glob(f"{upstream}_*")).read_text())["outputs"]
     by_id, score, totals = {s.id: s for s in samples(name)}, public_outcome(), Counter()
 
