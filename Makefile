@@ -6,8 +6,8 @@ LOCAL := .venv-local
 INSTALL = $(if $(UV),$(UV) pip install --python $*/bin/python,$*/bin/pip install --quiet)
 
 # An editable install links each source file, so it is renewed when a folder gains or loses one.
-SOURCES := pyproject.toml constraints.txt \
-	$(shell find cli core experiments runtime sandbox scorers solvers tasks -type d -not -name __pycache__)
+FILES := find cli core experiments runtime sandbox scorers solvers tasks -type f -not -name '*.pyc'
+LAYOUT := build/layout-$(firstword $(shell $(FILES) | sort | cksum))
 
 .PHONY: test test-model lint wheel-check benchmark demo
 
@@ -50,9 +50,14 @@ demo: $(LOCAL)/installed
 
 $(DEV)/installed: PACKAGES := $(if $(UV),,--config-settings editable_mode=strict) -e ".[dev]"
 $(LOCAL)/installed: PACKAGES := $(if $(UV),,--no-compile) -e ".[local]"
-%/installed: $(SOURCES)
+%/installed: pyproject.toml constraints.txt $(LAYOUT)
 	@echo "Installing into $*."
 	@test -x $*/bin/pip || $(PYTHON) -m venv $*
 	@$*/bin/python -m pip install --quiet --quiet "pip>=23.1"
 	@$(INSTALL) --quiet -c constraints.txt $(PACKAGES)
+	@touch $@
+
+$(LAYOUT):
+	@mkdir -p build
+	@rm -f build/layout-*
 	@touch $@
