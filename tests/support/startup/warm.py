@@ -7,6 +7,7 @@ import gc
 from importlib import import_module
 
 import pytest
+from inspect_ai.model import get_model_info
 from waste import spare
 
 for name in (
@@ -21,5 +22,7 @@ for name in (
     "scipy.special",
 ):
     import_module(name)
+# The first look-up parses Inspect's whole catalogue of models.
+get_model_info("mockllm/model")
 spare(pytest.MonkeyPatch())
 gc.freeze()
