@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ gc.set_threshold(200_000)
 
 def pytest_configure(config):
     startup = str(Path(__file__).with_name("support") / "startup")
+    # Newer Pythons give the fork server this process's path, and older ones the environment's.
+    sys.path.append(startup)
     os.environ["PYTHONPATH"] = os.pathsep.join(
         filter(None, [os.environ.get("PYTHONPATH"), startup])
     )

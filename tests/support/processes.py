@@ -65,6 +65,8 @@ def _run(line, cwd, env, outputs):
     # A shell that runs the tests in the background has its children ignore SIGINT.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.argv = line
+    # The fork server passes over a preload that it cannot import, and all would be slow.
+    assert "warm" in sys.modules and "timeanchor.runtime" not in sys.modules
     try:
         runpy.run_path(line[0], run_name="__main__")
     finally:

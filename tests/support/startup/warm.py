@@ -7,7 +7,7 @@ import gc
 from importlib import import_module
 
 import pytest
-from inspect_ai.model import get_model_info
+from inspect_ai.model._model_info import _get_model_info_db
 from waste import spare
 
 for name in (
@@ -22,7 +22,7 @@ for name in (
     "scipy.special",
 ):
     import_module(name)
-# The first look-up parses Inspect's whole catalogue of models.
-get_model_info("mockllm/model")
+# Inspect parses its whole catalogue of models on first use. The public look-up would load plugins.
+_get_model_info_db()
 spare(pytest.MonkeyPatch())
 gc.freeze()
