@@ -111,9 +111,7 @@ def _own_modules(solver: str) -> Iterator[None]:
     near = (
         own.relative_to(source.parent) for own in files if source and source.parent in own.parents
     )
-    if not (names := {own.parts[0].removesuffix(".py") for own in near}):
-        yield
-        return
+    names = {own.parts[0].removesuffix(".py") for own in near}
     for name in [name for name in _imported_by_solvers if name.partition(".")[0] in names]:
         sys.modules.pop(name, None)
     before = set(sys.modules)

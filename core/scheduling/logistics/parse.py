@@ -68,18 +68,20 @@ def parse_question(text: str) -> Question:
 
 
 def _key(text: str, original: str) -> Key:
-    try:
-        return _timeless_key(TIME.sub("", text))
-    except ValueError as expected:
-        raise _unreadable(original, str(expected)) from None
+    timeless = TIME.sub("", text)
+    # A number that nothing accounts for, as in "1 hour 5 minutes", would be dropped silently.
+    if re.search(r"\b\d|\bhours?\b", timeless):
+        raise _unreadable(original, "whole minutes, and times such as 03:15 PM")
+    if key := _find_key(timeless):
+        return key
+    raise _unreadable(
+        original, "a package loaded or unloaded, or a trip from one place to another, by their ids"
+    )
 
 
 # Items about one plan word its events alike, but for their times.
 @lru_cache(maxsize=16384)
-def _timeless_key(text: str) -> Key:
-    # A number that nothing accounts for, as in "1 hour 5 minutes", would be dropped silently.
-    if re.search(r"\b\d|\bhours?\b", text):
-        raise ValueError("whole minutes, and times such as 03:15 PM")
+def _find_key(text: str) -> Key | None:
     packages, vehicles, places = (ids.findall(text) for ids in (PACKAGE, VEHICLE, PLACE))
     counts = len(packages), len(vehicles), len(places)
     verbs = set(re.findall(r"\b(un)?load", text))
@@ -88,9 +90,7 @@ def _timeless_key(text: str) -> Key:
     if counts == (0, 1, 2) and len(origins := ORIGIN.findall(text)) == 1:
         places.remove(origins[0])
         return "transport", vehicles[0], origins[0], places[0]
-    raise ValueError(
-        "a package loaded or unloaded, or a trip from one place to another, by their ids"
-    )
+    return None
 
 
 def _plain(text: str) -> str:
