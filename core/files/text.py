@@ -55,7 +55,7 @@ def decode(path: Path, data: bytes) -> tuple[str, str]:
             f"{path} is not UTF-8, so it was read as {encoding}, a guess that gives "
             f"{', '.join(map(repr, list(accented)[:5]))}. If that looks wrong, save it as UTF-8."
         )
-    # DOS tools end a file with Ctrl-Z.
+    # DOS tools end a file with Ctrl-Z. `\r\r*` is `\r+`, with a literal that `re` can skip to.
     return re.sub(r"\r\r*\n?", "\n", text).removesuffix("\x1a"), encoding
 
 
