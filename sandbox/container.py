@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import docker
-from docker.errors import DockerException, ImageNotFound
+from docker.errors import APIError, DockerException, ImageNotFound
 from docker.types import LogConfig
 from inspect_ai.util import SandboxUnavailableError
 
@@ -31,6 +31,7 @@ MAX_PROCESSES = 32
 # Under a read-only root, Podman mounts a writable tmpfs on each of these unless it is taken.
 TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/run")
 ABANDONED_SECONDS = 3600
+REMOVAL_SECONDS = 10
 FRAME_HEADER = struct.Struct(">BxxxL")
 STDOUT = 1
 
@@ -110,7 +111,7 @@ class Container:
             if self._id is not None:
                 # If this fails, the container is gone already or goes when its input closes.
                 with contextlib.suppress(DockerException, OSError):
-                    self._api.remove_container(self._id, force=True)
+                    remove(self._api, self._id)
             if self._stream is not None:
                 self._stream.close()
                 self._socket.close()
@@ -182,6 +183,15 @@ def create(api: docker.APIClient, image_id: str) -> str:
         ),
     )
     return str(created["Id"])
+
+
+def remove(api: docker.APIClient, container: str) -> None:
+    """Remove a container, and return when it has gone."""
+    try:
+        api.remove_container(container, force=True)
+    except APIError:
+        # The engine removes one that stopped by itself, and refuses us while it does.
+        api.wait(container, timeout=REMOVAL_SECONDS, condition="removed")
 
 
 def remove_abandoned(api: docker.APIClient) -> None:

@@ -1,6 +1,7 @@
 """What only the Docker back end has: its settings, its image, and staying warm."""
 
 import os
+import threading
 
 import anyio
 import docker
@@ -110,6 +111,44 @@ def test_containers_go_after_a_failed_run(engine):
 
     assert "holding 1" in outage_of(WHERE, fail)
     assert containers_of(engine) == []
+
+
+@pytest.fixture
+def refused_removal(monkeypatch):
+    """The engine says that it is removing the container already. The value really removes one."""
+    remove = docker.APIClient.remove_container
+
+    def refuse(api, name, **options):
+        raise docker.errors.APIError(f"removal of container {name} is already in progress")
+
+    monkeypatch.setattr(docker.APIClient, "remove_container", refuse)
+    return remove
+
+
+def test_a_run_waits_for_a_removal_that_the_engine_began(engine, refused_removal):
+    async def remove_slowly():
+        name = containers_of(engine)[0]["Id"]
+        # Paused, it cannot go early when its input closes.
+        engine.api.pause(name)
+        removal = threading.Timer(1, refused_removal, (engine.api, name), {"force": True})
+        removal.start()
+        return removal
+
+    _, removal = results_of(WHERE, remove_slowly)
+    left = containers_of(engine)
+    removal.join()
+    assert left == []
+
+
+def test_a_removal_that_is_stuck_does_not_hold_up_the_run(engine, monkeypatch, refused_removal):
+    async def stick():
+        engine.api.pause(containers_of(engine)[0]["Id"])
+
+    monkeypatch.setattr(container, "REMOVAL_SECONDS", 0.1)
+    result, _ = results_of("print(1)", stick)
+    (stuck,) = containers_of(engine)
+    refused_removal(engine.api, stuck["Id"], force=True)
+    assert result == Execution("1\n", None)
 
 
 def test_concurrent_programs_are_bounded_and_alone_in_their_containers(engine):
